@@ -1,0 +1,34 @@
+#include "base/index.h"
+
+#include "base/memory.h"
+
+static void place(struct index *index, struct index_cell cell) {
+  uint32_t position = cell.hash & index->mask;
+  while (index->cells[position].id_plus_one)
+    position = (position + 1) & index->mask;
+  index->cells[position] = cell;
+}
+
+static void grow(struct index *index) {
+  struct index old = *index;
+  if (old.mask >= UINT32_MAX / 2)
+    out_of_memory();
+  index->mask = old.cells ? old.mask * 2 + 1 : 63;
+  index->cells = allocate((size_t)index->mask + 1, sizeof *index->cells);
+  for (size_t i = 0; old.cells && i <= old.mask; i++)
+    if (old.cells[i].id_plus_one)
+      place(index, old.cells[i]);
+  free(old.cells);
+}
+
+void index_insert(struct index *index, const struct index_probe *probe, uint32_t id) {
+  if (!index->cells || index->count >= index->mask / 8 * 5)
+    grow(index);
+  place(index, (struct index_cell){probe->hash, id + 1});
+  index->count++;
+}
+
+void index_free(struct index *index) {
+  free(index->cells);
+  *index = (struct index){0};
+}

@@ -1,0 +1,48 @@
+/* Allocation that cannot fail: running out of memory prints a message and exits with status 2.
+ * It is the only exit in the library. Release with free(). */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+/* -1, 0 or 1, for comparison functions. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+_Noreturn void out_of_memory(void);
+/* Returns `pointer`, the result of another library's allocator, unless it is NULL. */
+void *allocated(void *pointer) __attribute__((returns_nonnull));
+/* `count` zeroed elements. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *copy_string(const char *string) __attribute__((returns_nonnull));
+
+/* A typed growable array. Zero is empty; release with free(array.items). */
+#define ARRAY(type)                                                                                \
+  struct {                                                                                         \
+    type *items;                                                                                   \
+    size_t count, capacity;                                                                        \
+  }
+#define ARRAY_RESERVE(array, wanted)                                                               \
+  ((wanted) > (array).capacity                                                                     \
+       ? (void)((array).items =                                                                    \
+                    array_grow((array).items, &(array).capacity, wanted, sizeof *(array).items))   \
+       : (void)0)
+/* The new last element, not initialised: `*ARRAY_PUSH(array) = value`. `value` must not mention
+ * the array, since C does not say which side is evaluated first. */
+#define ARRAY_PUSH(array) (ARRAY_RESERVE(array, (array).count + 1), &(array).items[(array).count++])
+/* Grows to at least `wanted` elements; the new ones are zero. */
+#define ARRAY_EXTEND(array, wanted)                                                                \
+  ((wanted) > (array).count                                                                        \
+       ? (void)(ARRAY_RESERVE(array, wanted),                                                      \
+                array_zero((array).items, &(array).count, wanted, sizeof *(array).items))          \
+       : (void)0)
+
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
+    __attribute__((returns_nonnull));
+void array_zero(void *items, size_t *count, size_t wanted, size_t size);
+/* qsort() that also takes an empty array at NULL. */
+void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+#endif

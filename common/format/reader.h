@@ -1,0 +1,43 @@
+/* What each format gives the loader and the merger.
+ *
+ * Every thread has a reader of its own for each format, and feeds it files in turn: read(), and
+ * then commit() or the next read(). A file that is not committed leaves no trace in the result. */
+#ifndef FORMAT_READER_H
+#define FORMAT_READER_H
+#include "base/count.h"
+#include "format/read_log.h"
+#include "io/input.h"
+#include "model/profile.h"
+
+struct reader_options {
+  string_list sum_keys; /* Unknown YAML keys whose values add up. */
+  bool no_yaml_cache;   /* For tests of the cache: libyaml reads every byte. */
+};
+
+struct reader_type {
+  /* `first` is NULL for a merge's first reader of this format. Later ones are given that one, which
+   * outlives them, and may share its result. `options` outlives the reader. */
+  void *(*create)(void *first, const struct reader_options *options);
+  void (*destroy)(void *reader);
+
+  /* Reads the rest of `in` into scratch space, and describes it in `header`, which is zero. Leaves
+   * the header's format FORMAT_EMPTY if the file adds nothing. */
+  bool (*read)(void *reader, struct input *in, struct header *header, struct read_log *log,
+               struct error *err);
+  /* The total weight of the file just read. */
+  uint64_t (*weigh)(void *reader);
+  /* Adds the file just read. Fails only if it conflicts with an earlier one. NULL for a format
+   * that does not merge: finish() then takes the one file read. */
+  bool (*commit)(void *reader, struct weight weight, struct error *err);
+
+  /* After all threads have ended: moves the commits of `other` to `first`. May be NULL. */
+  void (*join)(void *first, void *other);
+  /* Moves the result into `profile`, whose header is set. Sets `*saturated` if a count was cut. */
+  void (*finish)(void *first, struct profile *profile, bool *saturated, string_list *warnings);
+};
+
+/* Tells the format from the first lines of `in`, and consumes nothing. FORMAT_EMPTY for a file
+ * without content; what is no known format goes to the fdata reader, which says what is wrong. */
+bool reader_detect(struct input *in, enum profile_format *format, struct error *err);
+const struct reader_type *reader_for(enum profile_format format);
+#endif

@@ -1,0 +1,204 @@
+#include "io/output.h"
+
+#include "base/program.h"
+#include "io/sink.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <signal.h>
+#include <stdio_ext.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { BLOCK_SIZE = 128 << 10, MOST_LINKS = 40, MOST_NAME_TRIES = 1000 };
+
+struct output {
+  const char *name;
+  int fd;
+  FILE *stream;
+  struct sink *sink;
+  bool standard;
+  struct text target;    /* The file to replace; empty when writing through. */
+  struct text temporary; /* The draft's name, while it has one. */
+  bool holds_signals;
+  sigset_t old_signals;
+  char buffer[BLOCK_SIZE / 2];
+};
+
+static size_t folder_length(struct text *path) {
+  const char *slash = strrchr(text_string(path), '/');
+  return slash ? (size_t)(slash + 1 - path->bytes) : 0;
+}
+
+static void folder_of(struct text *path, struct text *folder) {
+  folder->length = 0;
+  size_t length = folder_length(path);
+  text_add(folder, length ? path->bytes : "./", length ? length : 2);
+}
+
+/* /dev/stdout and /dev/fd/N lead through /proc to a file that somebody holds open. */
+static bool is_descriptor_link(struct text *path) {
+  struct text folder = {0};
+  struct statfs system;
+  folder_of(path, &folder);
+  bool in_proc = statfs(text_string(&folder), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+  text_free(&folder);
+  return in_proc;
+}
+
+/* Follows links to the name that must be replaced, which need not exist. False to write through. */
+static bool follow_links(struct text *path) {
+  char link[PATH_MAX];
+  for (int i = 0; i < MOST_LINKS; i++) {
+    ssize_t length = readlink(text_string(path), link, sizeof link);
+    if (length <= 0)
+      return true;
+    if (is_descriptor_link(path))
+      break;
+    path->length = link[0] == '/' ? 0 : folder_length(path);
+    text_add(path, link, (size_t)length);
+  }
+  return false;
+}
+
+/* Gives the draft a name beside the target: creates it, or links the open nameless one. Signals
+ * that would strand the name wait until it is gone. */
+static bool name_draft(struct output *output) {
+  static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (size_t i = 0; i < COUNT_OF(endings); i++)
+    sigaddset(&signals, endings[i]);
+  output->holds_signals = pthread_sigmask(SIG_BLOCK, &signals, &output->old_signals) == 0;
+
+  char draft[64];
+  snprintf(draft, sizeof draft, "/proc/self/fd/%d", output->fd);
+  for (int try = 0; try < MOST_NAME_TRIES; try++) {
+    folder_of(&output->target, &output->temporary);
+    text_add_format(&output->temporary, ".boltprof-%d-%d.tmp", getpid(), try);
+    const char *name = text_string(&output->temporary);
+    if (output->fd >= 0
+            ? linkat(AT_FDCWD, draft, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0
+            : (output->fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0)
+      return true;
+    if (errno != EEXIST)
+      break;
+  }
+  output->temporary.length = 0;
+  return false;
+}
+
+/* A nameless draft vanishes however the process ends. Some file systems, such as NFS, have none. */
+static bool open_draft(struct output *output) {
+  struct text folder = {0};
+  folder_of(&output->target, &folder);
+  if (access("/proc/self/fd", X_OK) == 0)
+    output->fd = open(text_string(&folder), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  text_free(&folder);
+  return output->fd >= 0 || name_draft(output);
+}
+
+static bool open_file(struct output *output, const char *path) {
+  struct stat old;
+  bool exists = stat(path, &old) == 0;
+  text_add_string(&output->target, path);
+  if ((exists && !S_ISREG(old.st_mode)) || !*path || !follow_links(&output->target)) {
+    output->target.length = 0;
+    output->fd = open(path, O_WRONLY | O_CLOEXEC | (exists && S_ISREG(old.st_mode) ? O_APPEND : 0));
+    return output->fd >= 0;
+  }
+  if ((exists && access(path, W_OK) != 0) || !open_draft(output))
+    return false;
+  if (exists) {
+    /* Only root may give a file away; for others the new file is their own. */
+    (void)!fchown(output->fd, old.st_uid, old.st_gid);
+    (void)fchmod(output->fd, old.st_mode & 0777);
+  }
+  return true;
+}
+
+static ssize_t write_to_sink(void *sink, const char *bytes, size_t length) {
+  return sink_write(sink, bytes, length) ? (ssize_t)length : 0;
+}
+
+static void release(struct output *output) {
+  if (output->fd >= 0 && !output->standard)
+    close(output->fd);
+  if (output->temporary.length)
+    unlink(text_string(&output->temporary));
+  if (output->holds_signals)
+    pthread_sigmask(SIG_SETMASK, &output->old_signals, NULL);
+  text_free(&output->target);
+  text_free(&output->temporary);
+  free(output);
+}
+
+struct output *output_open(const char *path, struct error *err) {
+  struct output *output = allocate(1, sizeof *output);
+  output->standard = !path || strcmp(path, "-") == 0;
+  output->name = output->standard ? "standard output" : path;
+  output->fd = output->standard ? STDOUT_FILENO : -1;
+  if (!output->standard && !open_file(output, path)) {
+    error_from_errno(err, path);
+    release(output);
+    return NULL;
+  }
+  output->sink = sink_new(output->fd, output->name);
+  output->stream =
+      allocated(fopencookie(output->sink, "w", (cookie_io_functions_t){.write = write_to_sink}));
+  setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
+  return output;
+}
+
+FILE *output_stream(struct output *output) {
+  return output->stream;
+}
+
+bool output_uses_colour(const struct output *output) {
+  return output->standard && program_uses_colour(stdout);
+}
+
+static bool replace_target(struct output *output) {
+  if (!output->temporary.length && !name_draft(output))
+    return false;
+  int fd = output->fd;
+  output->fd = -1;
+  /* Network file systems report a full disk only at the close. */
+  if (close(fd) != 0 || rename(text_string(&output->temporary), text_string(&output->target)) != 0)
+    return false;
+  output->temporary.length = 0;
+  return true;
+}
+
+bool output_commit(struct output *output, struct error *err) {
+  fclose(output->stream);
+  errno = sink_close(output->sink, true);
+  bool ok = errno == 0 && (output->target.length == 0 || replace_target(output));
+  if (!ok)
+    error_set(err, "%s: cannot write: %m", output->name);
+  release(output);
+  return ok;
+}
+
+void output_abandon(struct output *output) {
+  __fpurge(output->stream);
+  fclose(output->stream);
+  sink_close(output->sink, false);
+  release(output);
+}
+
+void output_drain(FILE *stream, struct text *text) {
+  if (text->length < BLOCK_SIZE)
+    return;
+  fwrite(text->bytes, 1, text->length, stream);
+  text->length = 0;
+}
+
+void output_drain_all(FILE *stream, struct text *text) {
+  if (text->length)
+    fwrite(text->bytes, 1, text->length, stream);
+  text_free(text);
+}

@@ -1,0 +1,29 @@
+/* Output that appears whole or not at all.
+ *
+ * A regular file is written aside and takes its name in output_commit(); until then, and after any
+ * failure, the old file is as it was. Devices and pipes are written through, and a symbolic link
+ * keeps pointing where it did. A name that ends in ".gz" or ".zst" is compressed. */
+#ifndef IO_OUTPUT_H
+#define IO_OUTPUT_H
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+struct output;
+
+/* NULL and "-" are standard output. */
+struct output *output_open(const char *path, struct error *err);
+/* Write here without checking: output_commit() reports the first failure. */
+FILE *output_stream(struct output *output);
+/* True if the output goes to a terminal that takes colour. */
+bool output_uses_colour(const struct output *output);
+/* Each of these releases `output`. */
+bool output_commit(struct output *output, struct error *err);
+void output_abandon(struct output *output);
+
+/* For writers that build text in memory: moves it to `stream` once there is a block of it. */
+void output_drain(FILE *stream, struct text *text);
+/* Moves the rest, and frees the text. */
+void output_drain_all(FILE *stream, struct text *text);
+#endif

@@ -1,0 +1,16 @@
+/* Writes bytes to a descriptor, compressing them on request. Private to io/. */
+#ifndef IO_SINK_H
+#define IO_SINK_H
+#include <stdbool.h>
+#include <stddef.h>
+
+struct sink;
+
+/* The ending of `name` picks the compression. The caller keeps `fd`. */
+struct sink *sink_new(int fd, const char *name);
+/* False after the first failure. */
+bool sink_write(struct sink *sink, const char *bytes, size_t length);
+/* Releases the sink, after ending the compressed stream if `complete`. Returns the errno of the
+ * first failure, or 0. */
+int sink_close(struct sink *sink, bool complete);
+#endif

@@ -1,0 +1,21 @@
+/* The bytes of a file, a pipe or standard input, decompressed if they are gzip or zstd. */
+#ifndef IO_SOURCE_H
+#define IO_SOURCE_H
+#include "base/error.h"
+
+#include <stddef.h>
+
+struct source;
+
+/* One source serves many files in turn, and keeps its buffers between them. */
+struct source *source_new(void);
+void source_free(struct source *source);
+
+/* "-" is standard input. Errors from a source hold the reason only, without the file's name. */
+bool source_open(struct source *source, const char *path, struct error *err);
+/* Reads up to `room` bytes, at least 8; `*got` is 0 only at the end. */
+bool source_read(struct source *source, char *out, size_t room, size_t *got, struct error *err);
+/* Known after the first read. */
+bool source_is_compressed(const struct source *source);
+void source_close(struct source *source);
+#endif

@@ -1,0 +1,145 @@
+#include "model/header.h"
+
+const char *format_name(enum profile_format format) {
+  static const char *const names[] = {"empty", "fdata", "YAML", "pre-aggregated", "function dump"};
+  return names[format];
+}
+
+/* Adds the event that perf's `spelling` stands for: "cycles:u:" and "cpu_core/cycles/P" are both
+ * "cycles". */
+static void insert_event(string_list *events, const char *spelling) {
+  static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
+                                           {"branch-instructions", "branches"}};
+  const char *start = spelling, *end = spelling + strlen(spelling);
+  const char *first_slash = strchr(start, '/'), *last_slash = strrchr(start, '/');
+  if (first_slash && first_slash != last_slash) {
+    /* Terms after a named event only tune it; in "event=0x3c,umask=1" they are the event. */
+    start = first_slash + 1;
+    size_t name = strcspn(start, ",=/");
+    end = start[name] == '=' ? last_slash : start + name;
+  } else if (first_slash) {
+    end = first_slash;
+  }
+  for (const char *colon; (colon = memrchr(start, ':', (size_t)(end - start))); end = colon)
+    if (colon + 1 + strspn(colon + 1, "ukhpPGHSDIWebR") < end)
+      break;
+  size_t length = (size_t)(end - start);
+  for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+    if (strlen(aliases[i][0]) == length && memcmp(start, aliases[i][0], length) == 0) {
+      start = aliases[i][1];
+      length = strlen(start);
+    }
+  }
+  strings_insert(events, start, length);
+}
+
+static bool same_strings(const string_list *a, const string_list *b) {
+  for (size_t i = 0; i < a->count && i < b->count; i++)
+    if (strcmp(a->items[i], b->items[i]) != 0)
+      return false;
+  return a->count == b->count;
+}
+
+static bool same_events(const struct header *a, const struct header *b) {
+  /* merge-fdata drops the event's name, so a file without one fits any. */
+  if (a->events.count == 0 || b->events.count == 0 || same_strings(&a->events, &b->events))
+    return true;
+  string_list left = {0}, right = {0};
+  for (size_t i = 0; i < a->events.count; i++)
+    insert_event(&left, a->events.items[i]);
+  for (size_t i = 0; i < b->events.count; i++)
+    insert_event(&right, b->events.items[i]);
+  bool same = same_strings(&left, &right);
+  strings_free(&left);
+  strings_free(&right);
+  return same;
+}
+
+static bool refuse_events(const struct header *a, const struct header *b, struct error *err) {
+  struct text lists[2] = {{0}};
+  const struct header *sides[] = {a, b};
+  for (int side = 0; side < 2; side++)
+    for (size_t i = 0; i < sides[side]->events.count; i++)
+      text_add_format(&lists[side], "%s%.100s", i ? " " : "", sides[side]->events.items[i]);
+  error_set(err, "%s has samples of '%s' but %s of '%s'; different events do not add up",
+            a->events_source, text_string(&lists[0]), b->events_source, text_string(&lists[1]));
+  text_free(&lists[0]);
+  text_free(&lists[1]);
+  return false;
+}
+
+/* Refuses two headers of which exactly one has `trait`. */
+static bool refuse(const struct header *a, const struct header *b, bool a_has_it, const char *trait,
+                   const char *other, const char *advice, struct error *err) {
+  return error_set(err, "%s has %s but %s has %s; %s", (a_has_it ? a : b)->source, trait,
+                   (a_has_it ? b : a)->source, other, advice);
+}
+
+bool header_agrees(const struct header *a, const struct header *b, struct error *err) {
+  static const char rewrite[] = "write both with one llvm-bolt and the same options";
+  if (a->format == FORMAT_EMPTY || b->format == FORMAT_EMPTY)
+    return true;
+  if (a->format != b->format)
+    return error_set(err, "%s is %s but %s is %s; only BOLT, given the binary, converts formats",
+                     a->source, format_name(a->format), b->source, format_name(b->format));
+  if (a->samples != b->samples)
+    return refuse(a, b, a->samples, "plain samples", "branches", "they do not add up", err);
+  if (a->bolted != b->bolted)
+    return refuse(a, b, a->bolted, "the header 'boltedcollection'", "none",
+                  "BOLT reads their offsets differently", err);
+  if (a->dfs_order != b->dfs_order)
+    return refuse(a, b, a->dfs_order, "blocks in depth-first order (dfs-order)",
+                  "them in address order", rewrite, err);
+  if (a->xxh3 != b->xxh3)
+    return refuse(a, b, a->xxh3, "hash-func xxh3", "std-hash", rewrite, err);
+  return !a->samples || same_events(a, b) || refuse_events(a, b, err);
+}
+
+static void keep_least(char **kept, const char *other) {
+  if (other && (!*kept || strcmp(other, *kept) < 0)) {
+    free(*kept);
+    *kept = copy_string(other);
+  }
+}
+
+static void insert_all(string_list *set, const string_list *more) {
+  for (size_t i = 0; i < more->count; i++)
+    strings_insert(set, more->items[i], strlen(more->items[i]));
+}
+
+void header_add(struct header *into, const struct header *from) {
+  if (from->format == FORMAT_EMPTY)
+    return;
+  if (into->format == FORMAT_EMPTY) {
+    into->format = from->format;
+    into->samples = from->samples;
+    into->bolted = from->bolted;
+    into->dfs_order = from->dfs_order;
+    into->xxh3 = from->xxh3;
+    into->source = from->source;
+  }
+  if (into->events.count == 0)
+    into->events_source = from->events_source;
+  insert_all(&into->events, &from->events);
+  insert_all(&into->origins, &from->origins);
+  into->mixes_build_ids |=
+      from->mixes_build_ids ||
+      (into->build_id && from->build_id && strcasecmp(into->build_id, from->build_id) != 0);
+  keep_least(&into->binary_name, from->binary_name);
+  keep_least(&into->build_id, from->build_id);
+  into->flags |= from->flags;
+  into->states_dfs_order |= from->states_dfs_order;
+  into->states_hash_func |= from->states_hash_func;
+}
+
+bool header_hashes_comparable(const struct header *a, const struct header *b) {
+  return a->format == b->format && a->dfs_order == b->dfs_order && a->xxh3 == b->xxh3;
+}
+
+void header_free(struct header *header) {
+  strings_free(&header->events);
+  strings_free(&header->origins);
+  free(header->binary_name);
+  free(header->build_id);
+  *header = (struct header){0};
+}

@@ -1,0 +1,48 @@
+/* What a profile says about itself, and how the statements of several files combine. */
+#ifndef MODEL_HEADER_H
+#define MODEL_HEADER_H
+#include "base/error.h"
+#include "base/text.h"
+
+enum profile_format {
+  FORMAT_EMPTY, /* No input had a record. */
+  FORMAT_FDATA,
+  FORMAT_YAML,
+  FORMAT_PREAGGREGATED,
+  FORMAT_DUMP,
+};
+
+/* The bits of `profile-flags`. */
+enum { FLAG_LBR = 1, FLAG_SAMPLE = 2, FLAG_MEMEVENT = 4 };
+
+/* Owns its strings. Zero is the header of an empty profile. */
+struct header {
+  enum profile_format format;
+  bool samples;       /* Plain samples, not branches: `no_lbr`, or the flag `sample`. */
+  bool bolted;        /* `boltedcollection` */
+  string_list events; /* A sorted set of spellings. */
+
+  /* YAML only. A string that is absent or empty is NULL. */
+  char *binary_name, *build_id;
+  string_list origins; /* A sorted set. */
+  unsigned flags;
+  bool dfs_order, xxh3;
+  bool states_dfs_order, states_hash_func; /* Old releases reject these keys: keep them absent. */
+
+  /* For messages: the file that set the kind, and the one that named the events. Not owned. */
+  const char *source, *events_source;
+  bool mixes_build_ids;
+};
+
+/* "fdata", "YAML", "pre-aggregated", "function dump" or "empty". */
+const char *format_name(enum profile_format format);
+
+/* True if counts under the two headers may be added; otherwise `err` names both sources. */
+bool header_agrees(const struct header *a, const struct header *b, struct error *err);
+/* Folds `from` into `into`, with a result that no order changes. They must agree. */
+void header_add(struct header *into, const struct header *from);
+/* True if function hashes and block ids mean the same under both headers. */
+bool header_hashes_comparable(const struct header *a, const struct header *b);
+/* Leaves the header zero. */
+void header_free(struct header *header);
+#endif
