@@ -1,0 +1,531 @@
+---
+header:
+  profile-version: 1
+  binary-name:     shelf
+  binary-build-id: 12da30e3c33091ee64308e8982cf68f8bb935a8e
+  profile-flags:   [ lbr ]
+  profile-origin:  branch profile reader
+  profile-events:  ''
+  dfs-order:       false
+  hash-func:       xxh3
+functions:
+  - name:            _init
+    fid:             1
+    hash:            0xA4597C63995DE6B7
+    exec:            1
+    extern:          1
+    nblocks:         3
+    blocks:
+      - bid:             0
+        insns:           4
+        hash:            0xFB0019F549530000
+        exec:            1
+        succ:            [ { bid: 2, cnt: 1 }, { bid: 1, cnt: 0 } ]
+      - bid:             2
+        insns:           2
+        hash:            0x27E309B7820012
+  - name:            main
+    fid:             2
+    hash:            0xC51C000AFA2A69D1
+    exec:            1
+    extern:          1
+    nblocks:         13
+    blocks:
+      - bid:             0
+        insns:           7
+        hash:            0x7C00C6E8D6740000
+        exec:            1
+        succ:            [ { bid: 12, cnt: 0 }, { bid: 1, cnt: 1 } ]
+      - bid:             1
+        insns:           8
+        hash:            0x49AF50418F080013
+        calls:           [ { off: 0x13, fid: 30, cnt: 1 } ]
+        succ:            [ { bid: 10, cnt: 0 }, { bid: 2, cnt: 1 } ]
+      - bid:             2
+        insns:           6
+        hash:            0x834381758F08002F
+        calls:           [ { off: 0xA, fid: 30, cnt: 1 } ]
+        succ:            [ { bid: 12, cnt: 0 }, { bid: 3, cnt: 1 } ]
+      - bid:             3
+        insns:           5
+        hash:            0x69490E32E73D0045
+        succ:            [ { bid: 6, cnt: 1 }, { bid: 11, cnt: 0 } ]
+      - bid:             6
+        insns:           3
+        hash:            0xB9AEC8CA6860006D
+        calls:           [ { off: 0x0, fid: 17, cnt: 1 } ]
+        succ:            [ { bid: 5, cnt: 0 }, { bid: 7, cnt: 1 } ]
+      - bid:             7
+        insns:           4
+        hash:            0xA3D56F80CD520077
+        calls:           [ { off: 0x0, fid: 26, cnt: 1 } ]
+        succ:            [ { bid: 6, cnt: 0 }, { bid: 8, cnt: 1 } ]
+      - bid:             8
+        insns:           5
+        hash:            0x48636430271E0084
+        calls:           [ { off: 0xB, fid: 28, cnt: 1 } ]
+        succ:            [ { bid: 9, cnt: 1 } ]
+      - bid:             9
+        insns:           6
+        hash:            0xD2FE98BDEE0096
+  - name:            _start
+    fid:             3
+    hash:            0x980CB2458B121A5E
+    exec:            1
+    extern:          1
+    nblocks:         1
+    blocks:
+      - bid:             0
+        insns:           12
+        hash:            0xBAB2E25C0000
+        exec:            1
+        calls:           [ { off: 0x1B, fid: 0, cnt: 1 } ]
+  - name:            'deregister_tm_clones/1'
+    fid:             5
+    hash:            0x520C8CC969D4685C
+    exec:            1
+    nblocks:         6
+    blocks:
+      - bid:             0
+        insns:           3
+        hash:            0x9A00CA5DDC360000
+        exec:            1
+        succ:            [ { bid: 4, cnt: 0 }, { bid: 1, cnt: 0 } ]
+  - name:            'register_tm_clones/1'
+    fid:             6
+    hash:            0x6ABCAC20F9CDC59F
+    exec:            1
+    nblocks:         5
+    blocks:
+      - bid:             0
+        insns:           8
+        hash:            0x9A00851ACB310000
+        exec:            1
+        succ:            [ { bid: 3, cnt: 0 }, { bid: 1, cnt: 0 } ]
+  - name:            '__do_global_dtors_aux/1'
+    fid:             7
+    hash:            0x883D710FDBE9A7B
+    exec:            1
+    extern:          1
+    nblocks:         5
+    blocks:
+      - bid:             0
+        insns:           3
+        hash:            0xBC003102B7B80000
+        exec:            1
+        succ:            [ { bid: 3, cnt: 0 }, { bid: 1, cnt: 1 } ]
+      - bid:             1
+        insns:           6
+        hash:            0x82F6630C32000D
+        calls:           [ { off: 0x4, fid: 5, cnt: 1 } ]
+  - name:            'frame_dummy/1'
+    fid:             8
+    hash:            0xE3B745FE2C58AFA2
+    exec:            1
+    extern:          1
+    nblocks:         2
+    blocks:
+      - bid:             0
+        insns:           2
+        hash:            0x10789E320000
+        exec:            1
+        calls:           [ { off: 0x4, fid: 6, cnt: 1 } ]
+  - name:            'next_random/1'
+    fid:             9
+    hash:            0x5E3DA937C6410524
+    exec:            228748
+    nblocks:         1
+    blocks:
+      - bid:             0
+        insns:           8
+        hash:            0xAD62E4B10000
+        exec:            228748
+  - name:            'make_book/1'
+    fid:             10
+    hash:            0xCC0FF73187A0A8A3
+    exec:            22000
+    nblocks:         7
+    blocks:
+      - bid:             0
+        insns:           11
+        hash:            0x2000A31179840000
+        exec:            22000
+        calls:           [ { off: 0x12, fid: 9, cnt: 22000 } ]
+        succ:            [ { bid: 3, cnt: 0 }, { bid: 1, cnt: 22000 } ]
+      - bid:             1
+        insns:           4
+        hash:            0xA492EC4D3E860020
+        succ:            [ { bid: 2, cnt: 22000 } ]
+      - bid:             2
+        insns:           7
+        hash:            0x9A7D1CCD3D230030
+        calls:           [ { off: 0x9, fid: 9, cnt: 136056 } ]
+        succ:            [ { bid: 2, cnt: 114056 }, { bid: 3, cnt: 22000 } ]
+      - bid:             3
+        insns:           16
+        hash:            0xFC9400CC07530049
+        calls:           [ { off: 0xD, fid: 9, cnt: 22000 }, { off: 0x21, fid: 9, cnt: 22000 }, { off: 0x33, fid: 9, cnt: 22000 } ]
+        succ:            [ { bid: 6, cnt: 4692 }, { bid: 4, cnt: 17308 } ]
+      - bid:             4
+        insns:           7
+        hash:            0xCB5E860480089
+      - bid:             6
+        insns:           9
+        hash:            0x183446316400A0
+        calls:           [ { off: 0x5, fid: 9, cnt: 4692 } ]
+  - name:            'compare_titles/1'
+    fid:             11
+    hash:            0x22846DF410368EDD
+    exec:            96843
+    nblocks:         9
+    blocks:
+      - bid:             0
+        insns:           5
+        hash:            0xB20028E518AA0000
+        exec:            96843
+        succ:            [ { bid: 4, cnt: 96843 }, { bid: 8, cnt: 0 } ]
+      - bid:             2
+        insns:           5
+        hash:            0x675CF57D62FA0010
+        succ:            [ { bid: 7, cnt: 24082 }, { bid: 3, cnt: 149801 } ]
+      - bid:             3
+        insns:           1
+        hash:            0xD19FF5FC7CDE0020
+        succ:            [ { bid: 4, cnt: 149801 } ]
+      - bid:             4
+        insns:           3
+        hash:            0x28F6EBCC2EFF0023
+        succ:            [ { bid: 2, cnt: 173883 }, { bid: 5, cnt: 72761 } ]
+      - bid:             5
+        insns:           2
+        hash:            0x3F2AD5FCE7002A
+      - bid:             7
+        insns:           4
+        hash:            0x362A0248060030
+  - name:            'swap_books/1'
+    fid:             13
+    hash:            0x6F428E290ECFC272
+    exec:            9918
+    nblocks:         1
+    blocks:
+      - bid:             0
+        insns:           9
+        hash:            0x88EFDA570000
+        exec:            9918
+  - name:            'partition/1'
+    fid:             14
+    hash:            0x745206B098F0F649
+    exec:            287
+    nblocks:         10
+    blocks:
+      - bid:             0
+        insns:           24
+        hash:            0x5000241864860000
+        exec:            287
+        calls:           [ { off: 0x39, fid: 13, cnt: 287 } ]
+        succ:            [ { bid: 9, cnt: 0 }, { bid: 1, cnt: 287 } ]
+      - bid:             1
+        insns:           6
+        hash:            0xDD8A03994E1C0047
+        succ:            [ { bid: 4, cnt: 287 } ]
+      - bid:             3
+        insns:           3
+        hash:            0xF73783C952140060
+        succ:            [ { bid: 6, cnt: 193 }, { bid: 4, cnt: 10001 } ]
+      - bid:             4
+        insns:           5
+        hash:            0xE3CE98EAAEA50069
+        calls:           [ { off: 0x6, fid: 11, cnt: 19528 } ]
+        succ:            [ { bid: 3, cnt: 10194 }, { bid: 5, cnt: 9334 } ]
+      - bid:             5
+        insns:           10
+        hash:            0xD5DD8558834F0076
+        calls:           [ { off: 0x17, fid: 13, cnt: 9334 } ]
+        succ:            [ { bid: 4, cnt: 9240 }, { bid: 6, cnt: 94 } ]
+      - bid:             6
+        insns:           3
+        hash:            0xC4E3C54563B2009C
+        succ:            [ { bid: 7, cnt: 287 } ]
+      - bid:             7
+        insns:           12
+        hash:            0xF8479A253E00A8
+        calls:           [ { off: 0x6, fid: 13, cnt: 287 } ]
+  - name:            'insertion_sort/1'
+    fid:             15
+    hash:            0xD36613D2F2703BC7
+    exec:            196
+    nblocks:         8
+    blocks:
+      - bid:             0
+        insns:           10
+        hash:            0x1A0075CB4A7F0000
+        exec:            196
+        succ:            [ { bid: 7, cnt: 0 }, { bid: 1, cnt: 196 } ]
+      - bid:             1
+        insns:           5
+        hash:            0x8CDE8D7FE8890017
+        succ:            [ { bid: 2, cnt: 196 } ]
+      - bid:             2
+        insns:           2
+        hash:            0x92FDA7867CDE0030
+        succ:            [ { bid: 5, cnt: 1517 } ]
+      - bid:             4
+        insns:           5
+        hash:            0xE2AAD56C33B30038
+        calls:           [ { off: 0x6, fid: 13, cnt: 10 } ]
+        succ:            [ { bid: 6, cnt: 1 }, { bid: 5, cnt: 9 } ]
+      - bid:             5
+        insns:           7
+        hash:            0xE248D345E8F50048
+        calls:           [ { off: 0xD, fid: 11, cnt: 1526 } ]
+        succ:            [ { bid: 4, cnt: 10 }, { bid: 6, cnt: 1516 } ]
+      - bid:             6
+        insns:           4
+        hash:            0x1925661E69A4005B
+        succ:            [ { bid: 2, cnt: 1321 }, { bid: 7, cnt: 196 } ]
+      - bid:             7
+        insns:           8
+        hash:            0xD47D6ABDEE006A
+  - name:            'hash_title/1'
+    fid:             16
+    hash:            0xDF5B8312E35DDF65
+    exec:            22000
+    nblocks:         6
+    blocks:
+      - bid:             0
+        insns:           3
+        hash:            0xAB00FBB707A00000
+        exec:            22000
+        succ:            [ { bid: 5, cnt: 0 }, { bid: 1, cnt: 22000 } ]
+      - bid:             1
+        insns:           2
+        hash:            0xAEDEB1AB5FC00007
+        succ:            [ { bid: 2, cnt: 22000 } ]
+      - bid:             2
+        insns:           6
+        hash:            0xB407F5A4CD7D0010
+        succ:            [ { bid: 2, cnt: 114056 }, { bid: 3, cnt: 22000 } ]
+      - bid:             3
+        insns:           2
+        hash:            0xAE08A526C50023
+  - name:            fill_shelf
+    fid:             17
+    hash:            0x845F1587219E0E29
+    exec:            1
+    nblocks:         3
+    blocks:
+      - bid:             0
+        insns:           6
+        hash:            0x3700436051190000
+        exec:            1
+        succ:            [ { bid: 1, cnt: 1 } ]
+      - bid:             1
+        insns:           5
+        hash:            0x74815DF3D9F30018
+        calls:           [ { off: 0x7, fid: 10, cnt: 2000 } ]
+        succ:            [ { bid: 1, cnt: 1999 }, { bid: 2, cnt: 1 } ]
+      - bid:             2
+        insns:           4
+        hash:            0x37A1EFBDEE0029
+  - name:            price
+    fid:             18
+    hash:            0x33706AB323B9B074
+    exec:            20789
+    nblocks:         13
+    blocks:
+      - bid:             0
+        insns:           2
+        hash:            0x5E0015248B7E0000
+        exec:            20789
+        succ:            [ { bid: 12, cnt: 745 }, { bid: 1, cnt: 20044 } ]
+      - bid:             1
+        insns:           5
+        hash:            0x82972ABEDDA8000A
+        succ:            [ { bid: 3, cnt: 744 }, { bid: 5, cnt: 430 }, { bid: 7, cnt: 17184 }, { bid: 9, cnt: 1055 }, { bid: 11, cnt: 631 } ]
+      - bid:             3
+        insns:           14
+        hash:            0xA46C04A3750020
+      - bid:             5
+        insns:           4
+        hash:            0xA4F8E584350050
+      - bid:             7
+        insns:           5
+        hash:            0xA41899852C0060
+      - bid:             9
+        insns:           6
+        hash:            0xA416D6852C0078
+      - bid:             11
+        insns:           5
+        hash:            0xA4C9E129970090
+      - bid:             12
+        insns:           5
+        hash:            0x978F3F852C00A2
+  - name:            sort_range
+    fid:             20
+    hash:            0xA1CE1AE83084CD3B
+    exec:            288
+    extern:          1
+    nblocks:         9
+    blocks:
+      - bid:             0
+        insns:           2
+        hash:            0x8300B6678B7E0000
+        exec:            288
+        succ:            [ { bid: 8, cnt: 92 }, { bid: 1, cnt: 196 } ]
+      - bid:             1
+        insns:           10
+        hash:            0x9A97586DA79F0005
+        succ:            [ { bid: 4, cnt: 103 }, { bid: 2, cnt: 93 } ]
+      - bid:             2
+        insns:           16
+        hash:            0x2F0342BD83E001C
+        calls:           [ { off: 0x8, fid: 14, cnt: 287 }, { off: 0x17, fid: 20, cnt: 287 } ]
+        succ:            [ { bid: 6, cnt: 0 }, { bid: 3, cnt: 287 } ]
+      - bid:             3
+        insns:           2
+        hash:            0xAED16EED8B7E004E
+        succ:            [ { bid: 2, cnt: 194 }, { bid: 4, cnt: 93 } ]
+      - bid:             4
+        insns:           9
+        hash:            0x85A12613490053
+        calls:           [ { off: 0x12, fid: 15, cnt: 196 } ]
+      - bid:             8
+        insns:           1
+        hash:            0xAC16F5F3AF0080
+  - name:            build_index
+    fid:             21
+    hash:            0x29F0FC266792B457
+    exec:            1
+    extern:          1
+    nblocks:         6
+    blocks:
+      - bid:             0
+        insns:           11
+        hash:            0x95003F6A133D0000
+        exec:            1
+        calls:           [ { off: 0x24, fid: 29, cnt: 1 } ]
+        succ:            [ { bid: 1, cnt: 1 } ]
+      - bid:             1
+        insns:           5
+        hash:            0x6FE6BAF4300030
+        calls:           [ { off: 0x3, fid: 16, cnt: 2000 } ]
+        succ:            [ { bid: 4, cnt: 151 }, { bid: 2, cnt: 1849 } ]
+      - bid:             2
+        insns:           1
+        hash:            0x68957D4694C20041
+        succ:            [ { bid: 3, cnt: 1849 } ]
+      - bid:             3
+        insns:           5
+        hash:            0xA937D981FBD80048
+        succ:            [ { bid: 3, cnt: 17554 }, { bid: 4, cnt: 1849 } ]
+      - bid:             4
+        insns:           4
+        hash:            0x78F1B16FA1490059
+        succ:            [ { bid: 1, cnt: 1999 }, { bid: 5, cnt: 1 } ]
+      - bid:             5
+        insns:           4
+        hash:            0x93EBC8E72D0066
+  - name:            find_in_index
+    fid:             22
+    hash:            0x786E0C37DBA5F49B
+    exec:            20000
+    nblocks:         8
+    blocks:
+      - bid:             0
+        insns:           12
+        hash:            0xF20090C59FB60000
+        exec:            20000
+        calls:           [ { off: 0x14, fid: 16, cnt: 20000 } ]
+        succ:            [ { bid: 7, cnt: 0 }, { bid: 1, cnt: 20000 } ]
+      - bid:             1
+        insns:           2
+        hash:            0x75EE35087CDE0025
+        succ:            [ { bid: 4, cnt: 20000 } ]
+      - bid:             3
+        insns:           6
+        hash:            0xFA02481F05ED0030
+        succ:            [ { bid: 7, cnt: 0 }, { bid: 4, cnt: 55789 } ]
+      - bid:             4
+        insns:           4
+        hash:            0x95E2C34727DF0045
+        calls:           [ { off: 0x3, fid: 11, cnt: 75789 } ]
+        succ:            [ { bid: 3, cnt: 55789 }, { bid: 5, cnt: 20000 } ]
+      - bid:             5
+        insns:           7
+        hash:            0x756CE3AB990051
+  - name:            shelf_digest
+    fid:             24
+    hash:            0x70B507C899B1A255
+    exec:            1
+    extern:          1
+    nblocks:         9
+    blocks:
+      - bid:             0
+        insns:           7
+        hash:            0xDE00053C2F8A0000
+        exec:            1
+        succ:            [ { bid: 1, cnt: 1 } ]
+      - bid:             1
+        insns:           3
+        hash:            0x1A9B9DF307A00018
+        succ:            [ { bid: 4, cnt: 0 }, { bid: 2, cnt: 2000 } ]
+      - bid:             2
+        insns:           2
+        hash:            0x64DEB3237CDE0020
+        succ:            [ { bid: 3, cnt: 2000 } ]
+      - bid:             3
+        insns:           8
+        hash:            0xAF6686FA4C60028
+        succ:            [ { bid: 3, cnt: 10376 }, { bid: 4, cnt: 2000 } ]
+      - bid:             4
+        insns:           2
+        hash:            0xCEFBAF448B7E003D
+        succ:            [ { bid: 8, cnt: 789 }, { bid: 5, cnt: 1211 } ]
+      - bid:             5
+        insns:           3
+        hash:            0xD2B95C5B52140046
+        succ:            [ { bid: 1, cnt: 1999 }, { bid: 6, cnt: 1 } ]
+      - bid:             6
+        insns:           5
+        hash:            0xAE5DC01F9004F
+      - bid:             8
+        insns:           4
+        hash:            0xAAC9DAF98AE0060
+        calls:           [ { off: 0x3, fid: 18, cnt: 789 } ]
+        succ:            [ { bid: 5, cnt: 789 } ]
+  - name:            'run_search/1'
+    fid:             26
+    hash:            0xA09AE58B428C3A8B
+    exec:            1
+    nblocks:         6
+    blocks:
+      - bid:             0
+        insns:           16
+        hash:            0x4400019166B40000
+        exec:            1
+        succ:            [ { bid: 3, cnt: 0 } ]
+      - bid:             2
+        insns:           4
+        hash:            0xF7B8A25313850040
+        calls:           [ { off: 0x0, fid: 18, cnt: 20000 } ]
+        succ:            [ { bid: 5, cnt: 1 }, { bid: 3, cnt: 20000 } ]
+      - bid:             3
+        insns:           7
+        hash:            0xAD7D9F9A5E1B004D
+        calls:           [ { off: 0x3, fid: 10, cnt: 20000 }, { off: 0xB, fid: 22, cnt: 20000 } ]
+        succ:            [ { bid: 2, cnt: 20000 }, { bid: 4, cnt: 0 } ]
+      - bid:             5
+        insns:           7
+        hash:            0xAD943760480078
+  - name:            _fini
+    fid:             27
+    hash:            0x102897F13B3D1D18
+    exec:            1
+    extern:          1
+    nblocks:         1
+    blocks:
+      - bid:             0
+        insns:           3
+        hash:            0x9E4A4B800000
+        exec:            1
+...
