@@ -1,0 +1,28 @@
+/* A function as llvm-bolt printed it, less what changes without a real change: label numbers,
+ * addresses, offsets, padding, the numbers of local symbols and the release's own spellings. */
+#ifndef MODEL_LISTING_H
+#define MODEL_LISTING_H
+#include "model/profile.h"
+
+/* A block's label is this and the block's id. */
+#define LISTING_LABEL ".L"
+
+struct listing {
+  const char *text; /* Whole lines, without the function's name; NUL-terminated, not escaped. */
+  size_t length;
+  const char *pass; /* "building cfg": what the title said that the dump came after. */
+};
+
+/* These take two functions from dumps. */
+
+/* True if the instructions and the edges are the same, whatever the counts. */
+static inline bool listing_same_code(const struct function *a, const struct function *b) {
+  return a->hash == b->hash;
+}
+
+/* True if the counts are the same too. The blocks may still differ, by padding. */
+static inline bool listing_equal(const struct function *a, const struct function *b) {
+  return a->listing->length == b->listing->length &&
+         memcmp(a->listing->text, b->listing->text, a->listing->length) == 0;
+}
+#endif
