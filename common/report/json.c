@@ -48,7 +48,7 @@ json_object *json_count(uint64_t count) {
   return allocated(json_object_new_uint64(count));
 }
 
-json_object *json_bool(bool value) {
+json_object *json_flag(bool value) {
   return allocated(json_object_new_boolean(value));
 }
 

@@ -22,7 +22,7 @@ json_object *json_texts(const string_list *strings);
 /* Nine significant digits at most; null for NaN and infinity. */
 json_object *json_number(double number);
 json_object *json_count(uint64_t count);
-json_object *json_bool(bool value);
+json_object *json_flag(bool value);
 /* A hash as a string, "0x1F", since many parsers round 64-bit numbers; null for 0. */
 json_object *json_hash(uint64_t hash);
 
