@@ -1,0 +1,245 @@
+/* The passes that pair by a key, from the strongest evidence to the weakest. */
+#include "compare/match_keys.h"
+#include "compare/match_names.h"
+#include "compare/match_passes.h"
+
+/* Fewer agreeing functions than this say little about the build. */
+enum { ONE_BUILD_WITNESSES = 16 };
+/* Below this many blocks, unrelated functions often have the same opcodes. */
+enum { DISTINCTIVE_BLOCKS = 4 };
+
+const char *match_kind_name(enum match_kind kind) {
+  static const char *const names[] = {NULL, "name", "common-name", "hash", "similar"};
+  return names[kind];
+}
+
+static const char *build_id(const struct profile *profile) {
+  const char *id = profile->header.build_id;
+  return id && strcmp(id, "<unknown>") != 0 ? id : NULL;
+}
+
+bool match_same_build_id(const struct matching *matching) {
+  const char *old = build_id(matching->profiles[OLD]), *new = build_id(matching->profiles[NEW]);
+  return old && new &&strcasecmp(old, new) == 0;
+}
+
+static bool both_are(const struct matching *matching, enum profile_format format) {
+  return matching->profiles[OLD]->header.format == format &&
+         matching->profiles[NEW]->header.format == format;
+}
+
+enum code_verdict match_code_verdict(const struct matching *matching, const struct function *old,
+                                     const struct function *new) {
+  /* A dump's hash leaves padding out, and its number of blocks does not. */
+  if (both_are(matching, FORMAT_YAML) && old->block_total && new->block_total &&
+      old->block_total != new->block_total)
+    return CODE_CHANGED;
+  if (!matching->hashes_comparable || !old->hash || !new->hash)
+    return CODE_UNKNOWN;
+  return old->hash == new->hash ? CODE_SAME : CODE_CHANGED;
+}
+
+void match_pair(struct matching *matching, uint32_t old, uint32_t new, enum match_kind evidence) {
+  const char *old_name = matching->profiles[OLD]->functions[old].name;
+  const char *new_name = matching->profiles[NEW]->functions[new].name;
+  enum match_kind kind = evidence;
+  if (kind == MATCH_NAME || name_unnumbered_key(old_name) == name_unnumbered_key(new_name))
+    kind = MATCH_NAME;
+  else if (name_common_key(old_name) == name_common_key(new_name))
+    kind = MATCH_COMMON_NAME;
+  matching->partners[OLD][old] = (struct partner){new, kind};
+  matching->partners[NEW][new] = (struct partner){old, kind};
+}
+
+/* Equal for equal code: the hash or, in fdata, the set of offsets. 0 if neither will do. */
+static uint64_t code_key(const struct matching *matching, const struct function *function) {
+  if (matching->hashes_comparable)
+    return function->hash;
+  uint64_t key = 0;
+  for (size_t i = 0; i < function->record_count && both_are(matching, FORMAT_FDATA); i++)
+    key += keys_join(function->records[i].from_offset, function->records[i].to_offset);
+  return key;
+}
+
+struct namesakes {
+  const struct function *functions[SIDES];
+  uint32_t indices[SIDES];
+};
+
+typedef ARRAY(struct namesakes) namesake_list;
+
+/* The functions whose whole names are equal. Both sides are sorted by name. */
+static namesake_list find_namesakes(const struct profile *old, const struct profile *new) {
+  namesake_list list = {0};
+  for (uint32_t o = 0, n = 0; o < old->function_count && n < new->function_count;) {
+    int order = strcmp(old->functions[o].name, new->functions[n].name);
+    if (order == 0)
+      *ARRAY_PUSH(list) = (struct namesakes){{&old->functions[o], &new->functions[n]}, {o, n}};
+    o += order <= 0;
+    n += order >= 0;
+  }
+  return list;
+}
+
+/* BOLT 15 and 16 write the same header, yet give one binary wholly different hashes. */
+static bool hashed_by_two_releases(const struct matching *matching, const namesake_list *list) {
+  if (matching->profiles[OLD]->header.xxh3 || !match_same_build_id(matching))
+    return false;
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    if ((old->hash && old->hash == new->hash) || old->block_total != new->block_total)
+      return false;
+  }
+  return list->count >= ONE_BUILD_WITNESSES;
+}
+
+static bool is_one_build(const struct matching *matching, const namesake_list *list) {
+  if (build_id(matching->profiles[OLD]) && build_id(matching->profiles[NEW]) &&
+      !match_same_build_id(matching))
+    return false;
+  size_t verdicts[CODE_CHANGED + 1] = {0};
+  for (size_t i = 0; i < list->count; i++)
+    verdicts[match_code_verdict(matching, list->items[i].functions[OLD],
+                                list->items[i].functions[NEW])]++;
+  /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
+  size_t excused = both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
+  size_t witnesses = match_same_build_id(matching) ? list->count : verdicts[CODE_SAME];
+  return witnesses >= ONE_BUILD_WITNESSES && verdicts[CODE_CHANGED] <= excused;
+}
+
+/* A local's number can pass to a namesake in another build, so there the code must agree too. */
+static void pair_namesakes(struct matching *matching, const namesake_list *list, bool on_trust) {
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    const uint32_t *indices = list->items[i].indices;
+    if (!match_is_open(matching, OLD, indices[OLD]) || !match_is_open(matching, NEW, indices[NEW]))
+      continue;
+    if (on_trust || old->name[name_unnumbered_length(old->name)] == '\0' ||
+        code_key(matching, old) == code_key(matching, new) ||
+        match_code_verdict(matching, old, new) == CODE_SAME)
+      match_pair(matching, indices[OLD], indices[NEW], MATCH_NAME);
+  }
+}
+
+/* Of the callers that have partners: how many each function has, and how many they share. */
+struct caller_tally {
+  uint32_t known[SIDES], shared;
+};
+
+static int compare_index_with_arc(const void *index, const void *arc) {
+  return COMPARE(*(const uint32_t *)index, ((const struct arc *)arc)->function);
+}
+
+static struct caller_tally tally_callers(const struct matching *matching,
+                                         const struct function *old, const struct function *new) {
+  struct caller_tally tally = {0};
+  for (uint32_t i = 0; i < new->caller_count; i++)
+    tally.known[NEW] += !match_is_open(matching, NEW, new->callers[i].function);
+  for (uint32_t i = 0; i < old->caller_count; i++) {
+    uint32_t partner = matching->partners[OLD][old->callers[i].function].function;
+    tally.known[OLD] += partner != NO_FUNCTION;
+    tally.shared += new->caller_count &&bsearch(&partner, new->callers, new->caller_count,
+                                                sizeof *new->callers, compare_index_with_arc);
+  }
+  return tally;
+}
+
+static bool have_same_callers(struct caller_tally tally) {
+  return tally.shared == tally.known[OLD] && tally.shared == tally.known[NEW];
+}
+
+/* In one build, f/1 and f/2 or two clones of f are different functions that different runs met. */
+static void pair_related_names(void *context, uint32_t o, uint32_t n) {
+  struct matching *matching = context;
+  const struct function *old = &matching->profiles[OLD]->functions[o];
+  const struct function *new = &matching->profiles[NEW]->functions[n];
+  if (matching->one_build && match_code_verdict(matching, old, new) == CODE_CHANGED)
+    return;
+  if (matching->one_build && match_same_build_id(matching) &&
+      !have_same_callers(tally_callers(matching, old, new)))
+    return;
+  match_pair(matching, o, n, MATCH_COMMON_NAME);
+}
+
+static void pair_by_name(struct matching *matching, uint64_t (*name_key)(const char *),
+                         bool with_code) {
+  keyed_list list = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct profile *profile = matching->profiles[side];
+    for (uint32_t f = 0; f < profile->function_count; f++) {
+      if (!match_is_open(matching, side, f))
+        continue;
+      uint64_t code = with_code ? code_key(matching, &profile->functions[f]) : 0;
+      uint64_t key = keys_join(name_key(profile->functions[f].name), code);
+      *ARRAY_PUSH(list) = (struct keyed){key, f, side};
+    }
+  }
+  keys_pair_unique(&list, pair_related_names, matching);
+  free(list.items);
+}
+
+/* A hash covers opcodes alone, so instances of one template collide; their callers tell them
+ * apart. What is turned down here can still pair by similarity. */
+static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
+  struct matching *matching = context;
+  const struct function *old = &matching->profiles[OLD]->functions[o];
+  const struct function *new = &matching->profiles[NEW]->functions[n];
+  if (!match_is_open(matching, OLD, o) || !match_is_open(matching, NEW, n))
+    return;
+  struct caller_tally tally = tally_callers(matching, old, new);
+  bool plausible = have_same_callers(tally);
+  if (!matching->one_build)
+    plausible |= tally.shared > 0 || (old->block_total >= DISTINCTIVE_BLOCKS &&
+                                      (tally.known[OLD] == 0 || tally.known[NEW] == 0));
+  if (plausible)
+    match_pair(matching, o, n, MATCH_HASH);
+}
+
+/* Paired functions take part too: a hash that one of them shares is not unique. */
+static void pair_by_hash(struct matching *matching) {
+  keyed_list list = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct profile *profile = matching->profiles[side];
+    for (uint32_t f = 0; f < profile->function_count; f++)
+      if (profile->functions[f].hash)
+        *ARRAY_PUSH(list) = (struct keyed){
+            keys_join(profile->functions[f].hash, profile->functions[f].block_total), f, side};
+  }
+  keys_pair_unique(&list, pair_equal_hashes, matching);
+  free(list.items);
+}
+
+struct matching match_functions(const struct profile *old, const struct profile *new) {
+  struct matching matching = {.profiles = {old, new}};
+  for (enum side side = OLD; side < SIDES; side++) {
+    uint32_t count = matching.profiles[side]->function_count;
+    matching.partners[side] = allocate(count, sizeof(struct partner));
+    for (uint32_t f = 0; f < count; f++)
+      matching.partners[side][f].function = NO_FUNCTION;
+  }
+  namesake_list namesakes = find_namesakes(old, new);
+  matching.hashes_comparable = profile_has_blocks(old) &&
+                               header_hashes_comparable(&old->header, &new->header) &&
+                               !hashed_by_two_releases(&matching, &namesakes);
+  matching.one_build = is_one_build(&matching, &namesakes);
+
+  pair_namesakes(&matching, &namesakes, matching.one_build);
+  pair_by_name(&matching, name_unnumbered_key, true);
+  pair_by_name(&matching, name_unnumbered_key, false);
+  pair_by_name(&matching, name_common_key, true);
+  pair_by_name(&matching, name_common_key, false);
+  if (matching.hashes_comparable)
+    pair_by_hash(&matching);
+  match_similar(&matching);
+  pair_namesakes(&matching, &namesakes, true);
+  free(namesakes.items);
+  return matching;
+}
+
+void matching_free(struct matching *matching) {
+  free(matching->partners[OLD]);
+  free(matching->partners[NEW]);
+  *matching = (struct matching){0};
+}

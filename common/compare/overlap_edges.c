@@ -1,0 +1,164 @@
+#include "compare/overlap_edges.h"
+
+#include "base/count.h"
+#include "compare/block_match.h"
+
+/* One side's function, while its edges are collected. */
+struct collector {
+  struct edge_comparison *comparison;
+  const struct matching *matching;
+  const struct function *functions[SIDES];
+  const struct block_matching *blocks; /* NULL if the functions share their block ids. */
+  enum side side;
+};
+
+bool edges_comparable(const struct matching *matching) {
+  const struct header *old = &matching->profiles[OLD]->header;
+  const struct header *new = &matching->profiles[NEW]->header;
+  return old->format == new->format && old->samples == new->samples &&
+         old->dfs_order == new->dfs_order;
+}
+
+static struct callee name_callee(const struct collector *collector, uint32_t function) {
+  if (collector->side == NEW || function == NO_FUNCTION)
+    return (struct callee){NEW, function};
+  uint32_t partner = collector->matching->partners[OLD][function].function;
+  return partner == NO_FUNCTION ? (struct callee){OLD, function} : (struct callee){NEW, partner};
+}
+
+static void add_edge(const struct collector *collector, struct edge edge, uint64_t count,
+                     uint64_t mispredictions) {
+  struct edge_comparison *comparison = collector->comparison;
+  enum side side = collector->side;
+  if (collector->blocks && (edge.source == NO_BLOCK || edge.target == NO_BLOCK)) {
+    comparison->uncompared[side] = count_add(comparison->uncompared[side], count);
+  } else if (count > 0 || mispredictions > 0) {
+    edge.counts[side] = count;
+    edge.mispredictions[side] = mispredictions;
+    *ARRAY_PUSH(comparison->edges) = edge;
+  }
+}
+
+/* The id that the new function has for this block, or NO_BLOCK. */
+static uint32_t new_block_id(const struct collector *collector, uint32_t id) {
+  if (!collector->blocks)
+    return id;
+  const struct function *function = collector->functions[collector->side];
+  const struct block *block = function_find_block(function, id);
+  uint32_t partner =
+      block ? collector->blocks->partners[collector->side][block - function->blocks] : NO_BLOCK;
+  if (partner == NO_BLOCK)
+    return NO_BLOCK;
+  return collector->side == NEW ? id : collector->functions[NEW]->blocks[partner].id;
+}
+
+static void collect_block(const struct collector *collector, const struct block *block) {
+  struct edge edge = {new_block_id(collector, block->id), .callee = {NEW, NO_FUNCTION}};
+  if (collector->matching->profiles[collector->side]->header.samples) {
+    edge.kind = EDGE_SAMPLES;
+    add_edge(collector, edge, block->samples, 0);
+    return;
+  }
+  for (uint32_t i = 0; i < block->successor_count; i++) {
+    const struct successor *successor = &block->successors[i];
+    edge.target = new_block_id(collector, successor->target);
+    add_edge(collector, edge, successor->count, successor->mispredictions);
+  }
+  edge.kind = EDGE_CALL;
+  for (uint32_t i = 0, position = 0; i < block->call_count; i++) {
+    const struct call *call = &block->calls[i];
+    position += i > 0 && call->offset != call[-1].offset;
+    edge.call = collector->blocks ? position : call->offset;
+    edge.callee = name_callee(collector, call->callee);
+    edge.target = call->entry;
+    add_edge(collector, edge, call->count, call->mispredictions);
+  }
+}
+
+static void collect_record(const struct collector *collector, const struct record *record) {
+  const struct profile *profile = collector->matching->profiles[collector->side];
+  struct edge edge = {record->from_offset, profile->header.samples ? EDGE_SAMPLES : EDGE_BRANCH,
+                      .callee = {NEW, NO_FUNCTION}, .target = record->to_offset};
+  if (record->to != record->from) {
+    edge.kind = EDGE_CALL;
+    edge.callee = name_callee(collector, profile->symbols[record->to].function);
+  }
+  add_edge(collector, edge, record->count, record->mispredictions);
+}
+
+static int compare_sites(const struct edge *a, const struct edge *b) {
+  if (a->source != b->source)
+    return COMPARE(a->source, b->source);
+  return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->call, b->call);
+}
+
+bool edges_share_site(const struct edge *a, const struct edge *b) {
+  return compare_sites(a, b) == 0;
+}
+
+static int compare_edges(const void *left, const void *right) {
+  const struct edge *a = left, *b = right;
+  int order = compare_sites(a, b);
+  if (order == 0)
+    order = COMPARE(a->callee.side, b->callee.side);
+  if (order == 0)
+    order = COMPARE(a->callee.function, b->callee.function);
+  return order ? order : COMPARE(a->target, b->target);
+}
+
+static void join_equal_edges(struct edge_comparison *comparison) {
+  struct edge *edges = comparison->edges.items;
+  sort(edges, comparison->edges.count, sizeof *edges, compare_edges);
+  size_t kept = 0;
+  for (size_t i = 0; i < comparison->edges.count; i++) {
+    if (kept == 0 || compare_edges(&edges[kept - 1], &edges[i]) != 0) {
+      edges[kept++] = edges[i];
+      continue;
+    }
+    struct edge *sum = &edges[kept - 1];
+    for (enum side side = OLD; side < SIDES; side++) {
+      sum->counts[side] = count_add(sum->counts[side], edges[i].counts[side]);
+      sum->mispredictions[side] =
+          count_add(sum->mispredictions[side], edges[i].mispredictions[side]);
+    }
+  }
+  comparison->edges.count = kept;
+}
+
+/* Where offsets have moved, an edge that one side lacks may well be there under other offsets. */
+static void drop_one_sided_edges(struct edge_comparison *comparison) {
+  size_t kept = 0;
+  for (size_t i = 0; i < comparison->edges.count; i++) {
+    struct edge edge = comparison->edges.items[i];
+    enum side side = edge.counts[OLD] ? OLD : NEW;
+    if (edge.counts[OLD] && edge.counts[NEW])
+      comparison->edges.items[kept++] = edge;
+    else
+      comparison->uncompared[side] = count_add(comparison->uncompared[side], edge.counts[side]);
+  }
+  comparison->edges.count = kept;
+}
+
+void edges_compare(struct edge_comparison *comparison, const struct matching *matching,
+                   const struct function *old, const struct function *new) {
+  bool has_blocks = profile_has_blocks(matching->profiles[OLD]);
+  comparison->edges.count = 0;
+  comparison->uncompared[OLD] = comparison->uncompared[NEW] = 0;
+  struct collector collector = {comparison, matching, {old, new}};
+  struct block_matching blocks = {0};
+  if (has_blocks && !blocks_share_ids(matching, old, new)) {
+    blocks = match_blocks(matching, old, new);
+    collector.blocks = &blocks;
+  }
+  for (collector.side = OLD; collector.side < SIDES; collector.side++) {
+    const struct function *function = collector.functions[collector.side];
+    for (uint32_t b = 0; b < function->block_count; b++)
+      collect_block(&collector, &function->blocks[b]);
+    for (size_t i = 0; i < function->record_count; i++)
+      collect_record(&collector, &function->records[i]);
+  }
+  join_equal_edges(comparison);
+  if (!has_blocks && match_code_verdict(matching, old, new) == CODE_CHANGED)
+    drop_one_sided_edges(comparison);
+  block_matching_free(&blocks);
+}
