@@ -9,6 +9,7 @@ struct flow_style {
   /* NULL, or a flag for each of the function's `blocks`, by position: those set are outlined. */
   const bool *marked;
   bool titled; /* Put the function's name above the graph. */
+  bool nested; /* Add a cluster for a graph that heat_begin_graph() opened, not a whole graph. */
 };
 
 /* Adds one whole `digraph`. Heat is relative to the function's hottest edge, so that profiles of

@@ -5,6 +5,7 @@
 #include "report/labels.h"
 
 /* Adds whole lines that are fit for a terminal, without the function's own name: its blocks, its
- * fdata records or, from a dump, its listing. */
+ * fdata records or, from a dump, its listing. For NO_FUNCTION, the fdata records that start in no
+ * function: entries from outside, and memory accesses. */
 void function_text_add(struct text *out, struct labels *labels, uint32_t function);
 #endif
