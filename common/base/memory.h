@@ -4,6 +4,7 @@
 #define BASE_MEMORY_H
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -45,4 +46,30 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
 void array_zero(void *items, size_t *count, size_t wanted, size_t size);
 /* qsort() that also takes an empty array at NULL. */
 void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* An insertion sort that inlines `compare`, and hands over to sort() if the items turn out to be
+ * far from their places. An item has at most 64 bytes. */
+static inline __attribute__((always_inline)) void
+sort_nearly_sorted(void *items, size_t count, size_t size,
+                   int (*compare)(const void *, const void *)) {
+  char *first = items;
+  _Alignas(max_align_t) char held[64];
+  size_t moves = 0;
+  for (size_t i = 1; i < count; i++) {
+    char *place = first + i * size;
+    if (compare(place - size, place) <= 0)
+      continue;
+    if (moves > 24 * count) {
+      sort(items, count, size, compare);
+      return;
+    }
+    memcpy(held, place, size);
+    do {
+      memcpy(place, place - size, size);
+      place -= size;
+      moves++;
+    } while (place > first && compare(place - size, held) > 0);
+    memcpy(place, held, size);
+  }
+}
 #endif

@@ -10,6 +10,7 @@ enum quirk {
   QUIRK_SKIPPED_LINE, /* A blank line or a comment, in a format of lines. */
   QUIRK_LEADING_BLANK,
   QUIRK_TAB,
+  QUIRK_TRAILING_COMMENT,
   QUIRK_HEADER_ORDER,
   QUIRK_REPEATED_HEADER,
   QUIRK_BRANCH_AFTER_MEMORY,
@@ -44,4 +45,9 @@ bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, cons
     PRINTF_LIKE(4);
 void read_log_quirk(struct read_log *log, enum quirk quirk, uint64_t line);
 void read_log_unknown_key(struct read_log *log, const char *name, size_t length, uint64_t line);
+
+static inline void read_log_key(struct read_log *log, enum key key, uint64_t line) {
+  if (__builtin_expect(!log->key_lines[key], 0))
+    log->key_lines[key] = line;
+}
 #endif

@@ -12,6 +12,7 @@
 struct reader_options {
   string_list sum_keys; /* Unknown YAML keys whose values add up. */
   bool no_yaml_cache;   /* For tests of the cache: libyaml reads every byte. */
+  const char *pass;     /* The stage to take from a log of function dumps, or NULL. */
 };
 
 struct reader_type {

@@ -108,7 +108,7 @@ static bool finish(struct input *in, struct error *err) {
   char *end = in->buffer + in->filled;
   if (in->limit < end) {
     struct line rest = line_trim((struct line){in->limit, (size_t)(end - in->limit)});
-    if (has_content(rest) && !(rest.length == 3 && line_starts_with(rest, "...")))
+    if (!in->is_list && has_content(rest) && !(rest.length == 3 && line_starts_with(rest, "...")))
       return error_at(err, in->name, line_number_at(in, end),
                       "the last line has no newline, so the file may be cut off");
     in->lacked_final_newline = true;
@@ -156,8 +156,9 @@ bool input_open(struct input *in, const char *path, struct error *err) {
     in->source = source_new();
     in->buffer = array_grow(NULL, &in->capacity, BLOCK_SIZE + INPUT_PADDING, 1);
   }
-  *in = (struct input){input_name(path),     in->buffer,           in->buffer,
-                       .source = in->source, .buffer = in->buffer, .capacity = in->capacity};
+  *in = (struct input){input_name(path),        in->buffer,           in->buffer,
+                       .is_list = in->is_list,  .source = in->source, .buffer = in->buffer,
+                       .capacity = in->capacity};
   if (!source_open(in->source, path, err))
     return error_locate(err, in->name, 0);
   bool ok = fill(in, true, err);
@@ -199,13 +200,17 @@ bool input_next_line(struct input *in, struct line *line, struct error *err) {
   return true;
 }
 
+bool input_refuse_gap(const struct input *in, struct error *err) {
+  return error_at(err, in->name, in->line + 1,
+                  "lines without a record go on for more than the limit of %d MiB",
+                  INPUT_LONGEST_GAP >> 20);
+}
+
 bool input_peek_content(struct input *in, struct line *line, struct error *err) {
   for (size_t gap = 0;;) {
     *line = (struct line){0};
     if (gap > INPUT_LONGEST_GAP)
-      return error_at(err, in->name, in->line + 1,
-                      "blank lines and comments go on for more than the limit of %d MiB",
-                      INPUT_LONGEST_GAP >> 20);
+      return input_refuse_gap(in, err);
     if (in->cursor + gap == in->limit && !input_fill(in, err))
       return false;
     if (in->cursor + gap == in->limit)

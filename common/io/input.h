@@ -30,6 +30,8 @@ struct input {
   uint64_t first_carriage_return; /* A line number, or 0. */
   bool lacked_final_newline;      /* Only a YAML end marker, a comment or blanks may. */
 
+  bool is_list; /* Set before opening a list of files, whose last newline is optional. */
+
   struct source *source;
   char *buffer;
   size_t filled, capacity;
@@ -55,6 +57,8 @@ bool input_next_line(struct input *in, struct line *line, struct error *err);
 bool input_next_content(struct input *in, struct line *line, struct error *err);
 /* Finds the line that input_next_content() would give, and consumes nothing. */
 bool input_peek_content(struct input *in, struct line *line, struct error *err);
+/* The error for a reader that has passed over more than INPUT_LONGEST_GAP. Returns false. */
+bool input_refuse_gap(const struct input *in, struct error *err);
 
 /* `line` without spaces and tabs at either end. */
 struct line line_trim(struct line line);

@@ -5,6 +5,11 @@ const char *format_name(enum profile_format format) {
   return names[format];
 }
 
+const char *flag_name(unsigned bit) {
+  static const char *const names[FLAG_COUNT] = {"lbr", "sample", "memevent"};
+  return names[bit];
+}
+
 /* Adds the event that perf's `spelling` stands for: "cycles:u:" and "cpu_core/cycles/P" are both
  * "cycles". */
 static void insert_event(string_list *events, const char *spelling) {

@@ -10,10 +10,14 @@ enum profile_format {
   FORMAT_YAML,
   FORMAT_PREAGGREGATED,
   FORMAT_DUMP,
+  FORMAT_COUNT,
 };
 
 /* The bits of `profile-flags`. */
-enum { FLAG_LBR = 1, FLAG_SAMPLE = 2, FLAG_MEMEVENT = 4 };
+enum { FLAG_LBR = 1, FLAG_SAMPLE = 2, FLAG_MEMEVENT = 4, FLAG_COUNT = 3 };
+
+/* The spelling of the flag `1 << bit`. */
+const char *flag_name(unsigned bit);
 
 /* Owns its strings. Zero is the header of an empty profile. */
 struct header {

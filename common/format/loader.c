@@ -1,0 +1,90 @@
+#include "format/loader.h"
+
+#include <inttypes.h>
+
+struct loader *loaders_new(unsigned count, const struct reader_options *options) {
+  struct loader *loaders = allocate(count, sizeof *loaders);
+  for (enum profile_format format = 0; format < FORMAT_COUNT; format++)
+    for (unsigned i = 0; i < count && reader_for(format); i++)
+      loaders[i].readers[format] = reader_for(format)->create(loaders[0].readers[format], options);
+  return loaders;
+}
+
+void loaders_free(struct loader *loaders, unsigned count) {
+  while (count-- > 0) {
+    struct loader *loader = &loaders[count];
+    for (enum profile_format format = 0; format < FORMAT_COUNT; format++)
+      if (loader->readers[format])
+        reader_for(format)->destroy(loader->readers[format]);
+    input_free(&loader->in);
+    read_log_free(&loader->log);
+    header_free(&loader->header);
+  }
+  free(loaders);
+}
+
+bool loader_read(struct loader *loader, const char *path, struct error *err) {
+  struct input *in = &loader->in;
+  header_free(&loader->header);
+  read_log_start(&loader->log, input_name(path));
+  loader->format = FORMAT_EMPTY;
+  bool ok = input_open(in, path, err) && reader_detect(in, &loader->format, err);
+  if (ok && loader->format != FORMAT_EMPTY)
+    ok = reader_for(loader->format)
+             ->read(loader_reader(loader), in, &loader->header, &loader->log, err);
+  input_close(in);
+  return ok;
+}
+
+void loader_warn(const struct loader *loader, string_list *warnings) {
+  static const struct {
+    enum quirk quirk;
+    const char *text;
+  } notes[] = {
+      {QUIRK_NO_END_MARKER, "the closing '...' is missing, so the file may be cut off"},
+      {QUIRK_PROBES_WITHOUT_TABLE, "the pseudo probes lack their table, pseudo_probe_desc, and are "
+                                   "left out; the counts are kept"},
+  };
+  for (size_t i = 0; i < COUNT_OF(notes); i++) {
+    uint64_t line = loader->log.quirk_lines[notes[i].quirk];
+    if (line)
+      strings_add_format(warnings, "%s:%" PRIu64 ": warning: %s", loader->log.file, line,
+                         notes[i].text);
+  }
+}
+
+uint64_t loader_weigh(const struct loader *loader) {
+  if (loader->header.format == FORMAT_EMPTY)
+    return 0;
+  return reader_for(loader->format)->weigh(loader_reader(loader));
+}
+
+bool loader_commit(struct loader *loader, struct weight weight, struct error *err) {
+  const struct reader_type *type = reader_for(loader->header.format);
+  return !type || !type->commit || type->commit(loader_reader(loader), weight, err);
+}
+
+void loader_warn_of_result(const struct profile *profile, bool saturated, string_list *warnings) {
+  if (saturated)
+    strings_add(warnings, "warning: some counts stopped at 2^63-1, the largest that BOLT reads");
+  if (profile->header.mixes_build_ids)
+    strings_add_format(warnings, "warning: the inputs have different build-ids; %s is kept",
+                       profile->header.build_id);
+}
+
+struct profile *loaders_finish(struct loader *loaders, unsigned count, struct header *header,
+                               string_list *warnings) {
+  struct profile *profile = profile_new();
+  profile->header = *header;
+  *header = (struct header){0};
+  enum profile_format format = profile->header.format;
+  const struct reader_type *type = reader_for(format);
+  if (!type)
+    return profile;
+  for (unsigned i = 1; i < count && type->join; i++)
+    type->join(loaders[0].readers[format], loaders[i].readers[format]);
+  bool saturated = false;
+  type->finish(loaders[0].readers[format], profile, &saturated, warnings);
+  loader_warn_of_result(profile, saturated, warnings);
+  return profile;
+}

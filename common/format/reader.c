@@ -1,0 +1,25 @@
+#include "format/reader.h"
+
+#include "format/fdata.h"
+#include "format/yaml_profile.h"
+
+const struct reader_type *reader_for(enum profile_format format) {
+  static const struct reader_type *const types[FORMAT_COUNT] = {
+      [FORMAT_FDATA] = &fdata_reader,
+      [FORMAT_YAML] = &yaml_reader,
+  };
+  return types[format];
+}
+
+bool reader_detect(struct input *in, enum profile_format *format, struct error *err) {
+  struct line line;
+  if (!input_peek_content(in, &line, err))
+    return false;
+  if (!line.text)
+    *format = FORMAT_EMPTY;
+  else if (yaml_detect(line))
+    *format = FORMAT_YAML;
+  else
+    *format = FORMAT_FDATA;
+  return true;
+}

@@ -1,0 +1,18 @@
+#include "format/write.h"
+
+#include "format/fdata.h"
+#include "format/yaml_profile.h"
+#include "io/output.h"
+
+bool profile_write(const struct profile *profile, const char *path, struct error *err) {
+  static void (*const writers[FORMAT_COUNT])(const struct profile *, FILE *) = {
+      [FORMAT_FDATA] = fdata_write,
+      [FORMAT_YAML] = yaml_write,
+  };
+  struct output *output = output_open(path, err);
+  if (!output)
+    return false;
+  if (writers[profile->header.format])
+    writers[profile->header.format](profile, output_stream(output));
+  return output_commit(output, err);
+}

@@ -1,0 +1,36 @@
+/* The input files that a command line names: directly, by directory, or through a list. */
+#ifndef IO_FILE_LIST_H
+#define IO_FILE_LIST_H
+#include "base/arena.h"
+#include "base/count.h"
+#include "base/memory.h"
+
+/* The size of a pipe, a device or standard input. */
+#define SIZE_UNKNOWN UINT64_MAX
+
+struct listed_file {
+  const char *path;
+  uint64_t size; /* 0 for a file that cannot be examined; reading it will say why. */
+  struct weight weight;
+  size_t position; /* In the order named. */
+};
+
+/* Zero is an empty list. */
+struct file_list {
+  ARRAY(struct listed_file) files;
+  struct arena arena;
+  bool has_standard_input;
+};
+
+/* Adds a file, "-", or every regular file below a directory. */
+bool file_list_add(struct file_list *list, const char *path, struct weight weight,
+                   struct error *err);
+/* Adds "WEIGHT,PATH". */
+bool file_list_add_weighted(struct file_list *list, const char *text, struct error *err);
+/* Adds each line of the file `path`: "PATH" or "WEIGHT,PATH". Blank lines and '#' comments pass. */
+bool file_list_add_lines(struct file_list *list, const char *path, struct error *err);
+/* Streams first, in the order named; then the largest file first, and equals by path. That order is
+ * the same however the files were named, and keeps threads busy to the end. */
+void file_list_sort(struct file_list *list);
+void file_list_free(struct file_list *list);
+#endif

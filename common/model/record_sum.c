@@ -1,0 +1,222 @@
+#include "model/record_sum.h"
+
+/* An interned symbol is its kind, a space, its spelling and a space. */
+enum { SPELLING_AT = 2, SYMBOL_OVERHEAD = 3 };
+
+uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind, const char *name) {
+  struct text symbol = {0};
+  text_add_format(&symbol, "%d ", kind);
+  for (; *name; name++) {
+    if (*name == ' ' || *name == '\\')
+      text_add_char(&symbol, '\\');
+    text_add_char(&symbol, *name);
+  }
+  text_add_char(&symbol, ' ');
+  uint32_t id = names_intern(&sum->symbols, symbol.bytes, symbol.length);
+  text_free(&symbol);
+  return id;
+}
+
+uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
+  struct index_probe probe = index_probe(&sum->index, hash_bytes(key, sizeof *key));
+  for (uint32_t id; (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
+    if (memcmp(&sum->slots.items[id].key, key, sizeof *key) == 0)
+      return id;
+  uint32_t id = (uint32_t)sum->slots.count;
+  *ARRAY_PUSH(sum->slots) = (struct record_slot){.key = *key, .pending = INDEX_NONE};
+  index_insert(&sum->index, &probe, id);
+  return id;
+}
+
+uint64_t record_sum_pending_weight(const struct record_sum *sum) {
+  uint64_t weight = 0;
+  for (size_t i = 0; i < sum->pending.count; i++) {
+    const struct pending_record *entry = &sum->pending.items[i];
+    if (record_sum_kind(sum, sum->slots.items[entry->slot].key.from) == SYMBOL_CODE)
+      weight = count_add(weight, entry->count);
+  }
+  return weight;
+}
+
+static void add_whole(struct record_slot *slot, uint64_t count, uint64_t mispredictions) {
+  slot->count = count_add(slot->count, count);
+  slot->mispredictions = count_add(slot->mispredictions, mispredictions);
+  slot->committed = true;
+}
+
+static void add_fine(struct record_sum *sum, size_t slot, fine_count count,
+                     fine_count mispredictions) {
+  fine_count *fine = &sum->fine.items[2 * slot];
+  fine[0] = fine_add(fine[0], count);
+  fine[1] = fine_add(fine[1], mispredictions);
+  sum->slots.items[slot].committed = true;
+}
+
+void record_sum_commit(struct record_sum *sum, struct weight weight) {
+  const struct pending_record *entry = sum->pending.items;
+  size_t count = sum->pending.count;
+  if (weight_is_fractional(weight)) {
+    ARRAY_EXTEND(sum->fine, 2 * sum->slots.count);
+    for (size_t i = 0; i < count; i++)
+      add_fine(sum, entry[i].slot, weight_apply(weight, entry[i].count),
+               weight_apply(weight, entry[i].mispredictions));
+  } else {
+    for (size_t i = 0; i < count; i++)
+      add_whole(&sum->slots.items[entry[i].slot], count_multiply(entry[i].count, weight.whole),
+                count_multiply(entry[i].mispredictions, weight.whole));
+  }
+  record_sum_discard(sum);
+}
+
+void record_sum_discard(struct record_sum *sum) {
+  sum->pending.count = 0;
+}
+
+static fine_count fine_at(const struct record_sum *sum, size_t place) {
+  return place < sum->fine.count ? sum->fine.items[place] : 0;
+}
+
+static void free_pending(struct record_sum *sum) {
+  free(sum->pending.items);
+  memset(&sum->pending, 0, sizeof sum->pending);
+}
+
+void record_sum_join(struct record_sum *into, struct record_sum *from) {
+  free_pending(into);
+  free_pending(from);
+  uint32_t *symbols = allocate(from->symbols.list.count, sizeof *symbols);
+  for (size_t i = 0; i < from->symbols.list.count; i++)
+    symbols[i] = names_intern(&into->symbols, from->symbols.list.items[i].text,
+                              from->symbols.list.items[i].length);
+  for (size_t i = 0; i < from->slots.count; i++) {
+    struct record_slot slot = from->slots.items[i];
+    if (!slot.committed)
+      continue;
+    slot.key.from = symbols[slot.key.from];
+    slot.key.to = symbols[slot.key.to];
+    uint32_t id = record_sum_slot(into, &slot.key);
+    add_whole(&into->slots.items[id], slot.count, slot.mispredictions);
+    if (from->fine.count) {
+      ARRAY_EXTEND(into->fine, 2 * into->slots.count);
+      add_fine(into, id, fine_at(from, 2 * i), fine_at(from, 2 * i + 1));
+    }
+  }
+  free(symbols);
+  record_sum_free(from);
+}
+
+static const char *unescape(struct profile *profile, const struct symbol *symbol) {
+  if (!memchr(symbol->spelling, '\\', symbol->length))
+    return symbol->spelling;
+  char *name = arena_allocate(&profile->arena, symbol->length + 1, 1), *out = name;
+  for (const char *at = symbol->spelling; *at; at++) {
+    at += at[0] == '\\' && (at[1] == ' ' || at[1] == '\\');
+    *out++ = *at;
+  }
+  return name;
+}
+
+/* Until the functions are sorted, `fid` holds the symbol of each. */
+static int compare_functions(const void *left, const void *right) {
+  const struct function *a = left, *b = right;
+  int order = strcmp(a->name, b->name);
+  return order ? order : COMPARE(a->fid, b->fid);
+}
+
+static void make_functions(struct profile *profile) {
+  struct function *functions =
+      arena_allocate(&profile->arena, profile->symbol_count, sizeof *functions);
+  bool sorted = true;
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < profile->symbol_count; i++) {
+    if (profile->symbols[i].kind != SYMBOL_CODE)
+      continue;
+    functions[count] = (struct function){.name = unescape(profile, &profile->symbols[i]), .fid = i};
+    sorted &= count == 0 || compare_functions(&functions[count - 1], &functions[count]) < 0;
+    count++;
+  }
+  if (!sorted)
+    sort(functions, count, sizeof *functions, compare_functions);
+  for (uint32_t f = 0; f < count; f++)
+    profile->symbols[functions[f].fid].function = f;
+  profile->functions = functions;
+  profile->function_count = count;
+}
+
+/* Copies the symbols that committed records use. Returns the new number of each. */
+static uint32_t *make_symbols(const struct record_sum *sum, struct profile *profile) {
+  size_t count = sum->symbols.list.count;
+  uint32_t *numbers = allocate(count, sizeof *numbers);
+  for (size_t i = 0; i < sum->slots.count; i++)
+    if (sum->slots.items[i].committed)
+      numbers[sum->slots.items[i].key.from] = numbers[sum->slots.items[i].key.to] = 1;
+  uint32_t *order = names_sorted(&sum->symbols);
+  profile->symbols = arena_allocate(&profile->arena, count, sizeof *profile->symbols);
+  for (size_t i = 0; i < count; i++) {
+    if (!numbers[order[i]])
+      continue;
+    struct name name = sum->symbols.list.items[order[i]];
+    uint32_t length = (uint32_t)name.length - SYMBOL_OVERHEAD;
+    numbers[order[i]] = profile->symbol_count;
+    profile->symbols[profile->symbol_count++] =
+        (struct symbol){arena_copy(&profile->arena, name.text + SPELLING_AT, length), length,
+                        record_sum_kind(sum, order[i]), NO_FUNCTION};
+  }
+  free(order);
+  return numbers;
+}
+
+static inline int compare_records_of_one_source(const void *left, const void *right) {
+  const struct record *a = left, *b = right;
+  if (a->from_offset != b->from_offset)
+    return COMPARE(a->from_offset, b->from_offset);
+  return a->to != b->to ? COMPARE(a->to, b->to) : COMPARE(a->to_offset, b->to_offset);
+}
+
+/* A counting sort by source, then a small sort within each. */
+static void make_records(const struct record_sum *sum, const uint32_t *numbers,
+                         struct profile *profile, bool *saturated) {
+  size_t *ends = allocate((size_t)profile->symbol_count + 1, sizeof *ends);
+  for (size_t i = 0; i < sum->slots.count; i++)
+    if (sum->slots.items[i].committed)
+      ends[numbers[sum->slots.items[i].key.from] + 1]++;
+  for (uint32_t i = 0; i < profile->symbol_count; i++)
+    ends[i + 1] += ends[i];
+  profile->record_count = ends[profile->symbol_count];
+  profile->records = arena_allocate(&profile->arena, profile->record_count, sizeof(struct record));
+  for (size_t i = 0; i < sum->slots.count; i++) {
+    const struct record_slot *slot = &sum->slots.items[i];
+    if (slot->committed)
+      profile->records[ends[numbers[slot->key.from]]++] =
+          (struct record){numbers[slot->key.from],
+                          numbers[slot->key.to],
+                          slot->key.from_offset,
+                          slot->key.to_offset,
+                          count_round(slot->count, fine_at(sum, 2 * i), saturated),
+                          count_round(slot->mispredictions, fine_at(sum, 2 * i + 1), saturated)};
+  }
+  for (size_t i = 0, start = 0; i < profile->symbol_count; start = ends[i++])
+    sort_nearly_sorted(profile->records + start, ends[i] - start, sizeof(struct record),
+                       compare_records_of_one_source);
+  free(ends);
+}
+
+void record_sum_finish(struct record_sum *sum, struct profile *profile, bool *saturated) {
+  free_pending(sum);
+  index_free(&sum->index);
+  uint32_t *numbers = make_symbols(sum, profile);
+  make_records(sum, numbers, profile, saturated);
+  free(numbers);
+  record_sum_free(sum);
+  make_functions(profile);
+  profile_measure(profile);
+}
+
+void record_sum_free(struct record_sum *sum) {
+  names_free(&sum->symbols);
+  index_free(&sum->index);
+  free(sum->slots.items);
+  free(sum->pending.items);
+  free(sum->fine.items);
+  *sum = (struct record_sum){0};
+}
