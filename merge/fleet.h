@@ -1,0 +1,19 @@
+/* Merges many files on many threads. The result does not depend on their order or on the threads.
+ */
+#ifndef MERGE_FLEET_H
+#define MERGE_FLEET_H
+#include "format/reader.h"
+#include "io/file_list.h"
+
+struct fleet_options {
+  unsigned threads; /* 0 for all usable cores. */
+  bool skip_bad, allow_mixed_builds, normalize;
+  const char *onto; /* The profile that names the build to merge onto, or NULL. */
+  struct reader_options reader;
+};
+
+/* Sorts and merges `inputs`, which must outlive the profile. Adds whole lines to `messages`, even
+ * when it fails and returns NULL. */
+struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options *options,
+                            string_list *messages, struct error *err);
+#endif

@@ -1,0 +1,101 @@
+/* boltprof-merge: many profiles in, one out. */
+#include "base/program.h"
+#include "format/write.h"
+#include "merge/arguments.h"
+#include "merge/fleet.h"
+#include "merge/print_counts.h"
+
+struct merge_options {
+  const char *output;
+  string_list inputs, lists, weighted_inputs;
+  struct fleet_options fleet;
+  enum print_choice print;
+  bool quiet, ignored;
+};
+
+static bool list_inputs(const struct merge_options *options, struct file_list *inputs,
+                        struct error *err) {
+  bool ok = true;
+  for (size_t i = 0; ok && i < options->inputs.count; i++)
+    ok = arguments_add_inputs(options->inputs.items[i], inputs, err);
+  for (size_t i = 0; ok && i < options->lists.count; i++)
+    ok = file_list_add_lines(inputs, options->lists.items[i], err);
+  for (size_t i = 0; ok && i < options->weighted_inputs.count; i++)
+    ok = file_list_add_weighted(inputs, options->weighted_inputs.items[i], err) ||
+         error_locate(err, "--weighted-input", 0);
+  return ok && (inputs->files.count > 0 || error_set(err, "no input files; see --help"));
+}
+
+static bool deliver(struct profile *profile, const struct merge_options *options,
+                    struct error *err) {
+  /* As in merge-fdata, -q and --print apply to YAML alone. */
+  bool yaml = profile->header.format == FORMAT_YAML;
+  if (!(yaml && options->quiet) && !profile_write(profile, options->output, err))
+    return false;
+  if (yaml)
+    print_counts(stderr, profile, options->print);
+  return true;
+}
+
+static bool merge(const struct merge_options *options, struct error *err) {
+  struct file_list inputs = {0};
+  string_list messages = {0};
+  struct profile *profile = list_inputs(options, &inputs, err)
+                                ? fleet_merge(&inputs, &options->fleet, &messages, err)
+                                : NULL;
+  program_say_all(&messages);
+  bool ok = profile && deliver(profile, options, err);
+  profile_free(profile);
+  file_list_free(&inputs);
+  return ok;
+}
+
+static int run(const string_list *arguments) {
+  struct merge_options options = {0};
+  struct fleet_options *fleet = &options.fleet;
+  const struct option table[] = {
+      {"o", "FILE", "write to FILE; .gz and .zst compress", option_string, &options.output},
+      {"f", "LIST", "take inputs from LIST: lines of [WEIGHT,]PATH", option_strings,
+       &options.lists},
+      {"j", "N", "use N threads, not all cores", option_number, &fleet->threads},
+      {"skip-bad", NULL, "leave out damaged files, and name them", option_flag, &fleet->skip_bad},
+      {"allow-mixed-builds", NULL, "merge fdata that appears to be of different builds",
+       option_flag, &fleet->allow_mixed_builds},
+      {"sum-key", "KEY", "add up the values of an unknown YAML key", option_strings,
+       &fleet->reader.sum_keys},
+      {"weighted-input", "W,PATH", "an input whose counts are multiplied by W", option_strings,
+       &options.weighted_inputs},
+      {"normalize", NULL, "first scale each input to a total of 10^9", option_flag,
+       &fleet->normalize},
+      {"print", "none|exec|branches", "YAML: list the functions on standard error", option_choice,
+       &options.print},
+      {"q", NULL, "YAML: write no profile", option_flag, &options.quiet},
+      {"print-options", NULL, NULL, option_flag, &options.ignored},
+      {"print-all-options", NULL, NULL, option_flag, &options.ignored},
+      {NULL},
+  };
+  const struct program program = {
+      "boltprof-merge", "INPUT...",
+      "Adds up BOLT profiles of one format. An input is a file, a directory or -.",
+      "boltprof-merge --skip-bad -o fleet.fdata hosts/", table};
+  struct error err;
+  int status;
+  if (program_start(&program, arguments->count, arguments->items, &options.inputs, &status))
+    status = merge(&options, &err) ? STATUS_OK : program_fail(&err);
+  strings_free(&options.inputs);
+  strings_free(&options.lists);
+  strings_free(&options.weighted_inputs);
+  strings_free(&fleet->reader.sum_keys);
+  return status;
+}
+
+int main(int argc, char **argv) {
+  string_list arguments = {0};
+  struct error err;
+  bool ok = true;
+  for (int i = 1; ok && i < argc; i++)
+    ok = arguments_expand(argv[i], &arguments, &err);
+  int status = ok ? run(&arguments) : program_fail(&err);
+  strings_free(&arguments);
+  return status;
+}

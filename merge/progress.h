@@ -1,0 +1,19 @@
+/* One line on a terminal that says how far a long merge has come. */
+#ifndef MERGE_PROGRESS_H
+#define MERGE_PROGRESS_H
+#include <stdbool.h>
+#include <stddef.h>
+
+struct progress {
+  bool enabled, shown;
+  size_t done, total;
+  double next_time;
+};
+
+/* It stays silent unless standard error is a terminal. */
+struct progress progress_start(size_t total);
+/* Counts one more file. One thread at a time. */
+void progress_step(struct progress *progress);
+/* Wipes the line. */
+void progress_end(struct progress *progress);
+#endif
