@@ -41,13 +41,48 @@ static size_t legacy_rust_length(const char *name) {
   return 0;
 }
 
+#define BASE_36 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define BASE_62 BASE_36 "abcdefghijklmnopqrstuvwxyz"
+
+/* libiberty searches a C++ pack expansion without printing, so add_piece() cannot stop it. Each
+ * back reference at most doubles what there is to search. */
+static bool may_search_for_long(const char *mangled) {
+  enum { MOST_STEPS = 1 << 26 };
+  if (!strstr(mangled, "Dp") && !strstr(mangled, "sp") && !strstr(mangled, "sZ"))
+    return false;
+  size_t steps = strlen(mangled);
+  for (const char *at = mangled; steps <= MOST_STEPS && (at = strchr(at, 'S')); at++)
+    if (at[1 + strspn(at + 1, BASE_36)] == '_')
+      steps *= 2;
+  return steps > MOST_STEPS;
+}
+
+/* It also counts through the lifetimes of a Rust binder, in parts that it does not print. */
+static bool may_count_for_long(const char *mangled) {
+  for (const char *at = mangled; (at = strchr(at, 'G')); at++) {
+    size_t digits = at[-1] == 'F' || at[-1] == 'D' ? strspn(at + 1, BASE_62) : 0;
+    if (digits > 2 && at[1 + digits] == '_')
+      return true;
+  }
+  return false;
+}
+
+static bool expand_either(struct text *out, const char *mangled, bool legacy_rust, int options) {
+  if (strlen(mangled) > LONGEST_EXPANSION)
+    return false;
+  if (mangled[1] == 'R')
+    return !may_count_for_long(mangled) && expand(out, rust_demangle_callback, mangled, options);
+  return (legacy_rust && expand(out, rust_demangle_callback, mangled, options)) ||
+         (!may_search_for_long(mangled) &&
+          expand(out, cplus_demangle_v3_callback, mangled, options));
+}
+
 void demangle_add(struct text *out, const char *name, enum name_style style) {
   if (style != NAME_RAW && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')) {
     size_t legacy = legacy_rust_length(name), length = legacy ? legacy : strcspn(name, "./@");
     char *mangled = allocated(strndup(name, length));
     int options = style == NAME_FULL ? DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP : DMGL_ANSI;
-    if (((legacy || name[1] == 'R') && expand(out, rust_demangle_callback, mangled, options)) ||
-        expand(out, cplus_demangle_v3_callback, mangled, options))
+    if (expand_either(out, mangled, legacy > 0, options))
       name += length;
     free(mangled);
   }
