@@ -12,6 +12,9 @@
 
 extern const struct reader_type dump_reader;
 
-/* True if the text that `in` has buffered looks like such a log. Consumes nothing. */
-bool dump_detect(const struct input *in);
+/* Any text may come before llvm-bolt's first line, up to this many bytes. */
+enum { DUMP_LONGEST_PREAMBLE = 1 << 20 };
+
+/* Sets `*found` if `in` is such a log. Consumes nothing, but may read ahead. */
+bool dump_detect(struct input *in, bool *found, struct error *err);
 #endif

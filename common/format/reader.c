@@ -1,5 +1,6 @@
 #include "format/reader.h"
 
+#include "format/dump.h"
 #include "format/fdata.h"
 #include "format/yaml_profile.h"
 
@@ -7,16 +8,20 @@ const struct reader_type *reader_for(enum profile_format format) {
   static const struct reader_type *const types[FORMAT_COUNT] = {
       [FORMAT_FDATA] = &fdata_reader,
       [FORMAT_YAML] = &yaml_reader,
+      [FORMAT_DUMP] = &dump_reader,
   };
   return types[format];
 }
 
 bool reader_detect(struct input *in, enum profile_format *format, struct error *err) {
   struct line line;
-  if (!input_peek_content(in, &line, err))
+  bool is_log;
+  if (!dump_detect(in, &is_log, err) || !input_peek_content(in, &line, err))
     return false;
   if (!line.text)
     *format = FORMAT_EMPTY;
+  else if (is_log)
+    *format = FORMAT_DUMP;
   else if (yaml_detect(line))
     *format = FORMAT_YAML;
   else

@@ -1,0 +1,18 @@
+#include "format/open.h"
+
+#include "format/load.h"
+#include "model/call_graph.h"
+
+struct profile *profile_open(const char *path, struct open_options options, string_list *warnings,
+                             struct error *err) {
+  struct reader_options reading = {.pass = options.pass};
+  struct profile *profile = profile_load_with(path, &reading, warnings, err);
+  if (!profile)
+    return NULL;
+  enum profile_format format = profile->header.format;
+  if (options.pass && format != FORMAT_DUMP && format != FORMAT_EMPTY)
+    strings_add_format(warnings, "%s: warning: --pass is ignored, since this is %s and not a log",
+                       input_name(path), format_name(format));
+  call_graph_build(profile);
+  return profile;
+}

@@ -1,0 +1,141 @@
+#include "report/demangle.h"
+#include "report/escape.h"
+#include "report/figures.h"
+#include "report/json.h"
+#include "report/labels.h"
+
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static void expect_text(struct text *text, const char *expected) {
+  assert_string_equal(text_string(text), expected);
+  text_free(text);
+}
+
+static void code_in_table(struct text *out, const char *string) {
+  escape_markdown_code(out, string, true);
+}
+
+static void within_ten(struct text *out, const char *string) {
+  label_add_within(out, string, 10);
+}
+
+static void test_escapes(void **state) {
+  (void)state;
+  static const struct {
+    void (*escape)(struct text *, const char *);
+    const char *string, *expected;
+  } cases[] = {
+      {escape_html, "<a b=\"c\">&'", "&lt;a b=&#34;c&#34;&gt;&amp;&#39;"},
+      {escape_html, "\33[1m\xff é", "\\x1b[1m\\xff é"},
+      {escape_markdown, "*a*|[b]\n", "&#42;a&#42;&#124;&#91;b&#93;&#92;x0a"},
+      {code_in_table, "operator||", "`operator\\|\\|`"},
+      {code_in_table, "a\\|b", "`a\\\\x7cb`"},
+      {code_in_table, "`a``", "``` `a`` ```"},
+      {escape_markdown_fence, "a ```` b", "`````"},
+      {escape_dot, "\"\\N&lt;", "\\\"\\\\N&amp;lt;"},
+      {within_ten, "0123456789", "0123456789"},
+      {within_ten, "ééééééabcdéé", "ééééé...éé"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct text text = {0};
+    cases[i].escape(&text, cases[i].string);
+    expect_text(&text, cases[i].expected);
+  }
+}
+
+static void expect_demangled(const char *name, enum name_style style, const char *expected) {
+  struct text text = {0};
+  demangle_add(&text, name, style);
+  expect_text(&text, expected);
+}
+
+static void test_demangling(void **state) {
+  (void)state;
+  static const struct {
+    const char *name;
+    enum name_style style;
+    const char *expected;
+  } cases[] = {
+      {"_ZN1a1fEi", NAME_RAW, "_ZN1a1fEi"},
+      {"_ZN1a1fEi.cold/1", NAME_FULL, "a::f(int).cold/1"},
+      {"_ZN1a1fEi.llvm.123", NAME_SHORT, "a::f.llvm.123"},
+      {"_ZL1fv/dir/x.cpp/2", NAME_FULL, "f()/dir/x.cpp/2"},
+      {"_Znwm@PLT", NAME_FULL, "operator new(unsigned long)@PLT"},
+      {"_Z1fIJicEEvDpT_", NAME_FULL, "f<int, char>(int, char)"},
+      {"_ZN12_$LT$a..B$GT$1f17h0123456789abcdefE.llvm.1/1", NAME_FULL, "<a::B>::f.llvm.1/1"},
+      {"_RNvCs1234_5crate4main.cold", NAME_FULL, "crate::main.cold"},
+      {"i", NAME_FULL, "i"},
+      {"_Z", NAME_FULL, "_Z"},
+      {"_Z99short", NAME_FULL, "_Z99short"},
+      {"_RNvB_1f", NAME_FULL, "_RNvB_1f"},
+      {"_RNvC1a1fINvC1a1fFGzzzzzzzzz_EuE", NAME_FULL, "_RNvC1a1fINvC1a1fFGzzzzzzzzz_EuE"},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    expect_demangled(cases[i].name, cases[i].style, cases[i].expected);
+}
+
+/* A<A<...>, the same again>, which doubles with each level. */
+static void test_names_that_explode_stay_raw(void **state) {
+  (void)state;
+  static const char *const starts[] = {"_Z1f1AI", "_Z1fDp1AI"};
+  const char *levels = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  for (size_t i = 0; i < COUNT_OF(starts); i++) {
+    struct text name = {0};
+    text_add_string(&name, starts[i]);
+    for (const char *level = levels; *level; level++)
+      text_add_string(&name, "S_I");
+    text_add_string(&name, "iiE");
+    for (const char *level = levels; *level; level++)
+      text_add_format(&name, "S%c_E", *level);
+    expect_demangled(text_string(&name), NAME_FULL, text_string(&name));
+    text_free(&name);
+  }
+}
+
+static void test_figures(void **state) {
+  (void)state;
+  static const struct {
+    double share;
+    const char *expected;
+  } cases[] = {{0, "-"},           {1e-9, "<0.1%"},     {0.4112, "41.1%"},
+               {0.9999, ">99.9%"}, {1 - 1e-14, "100%"}, {NAN, "n/a"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    assert_string_equal(figure_share(cases[i].share).text, cases[i].expected);
+  assert_string_equal(figure_count(999).text, "999");
+  assert_string_equal(figure_count(UINT64_MAX).text, "18,446,744,073,709,551,615");
+}
+
+static void test_json(void **state) {
+  (void)state;
+  char *json;
+  size_t length;
+  FILE *stream = open_memstream(&json, &length);
+  struct json_writer writer = json_begin(stream);
+  json_list_begin(&writer, "values");
+  json_list_item(&writer, json_number(0.951));
+  json_list_item(&writer, json_number(NAN));
+  json_list_item(&writer, json_count(UINT64_MAX));
+  json_list_item(&writer, json_text("a/\xff\33\x7f\xc2\x9b\xf0\x9f\x98\x80"));
+  json_list_end(&writer);
+  json_end(&writer);
+  fclose(stream);
+  assert_string_equal(json, "{\n  \"schema\": 1,\n  \"values\": [\n    0.951,\n    null,\n"
+                            "    18446744073709551615,\n"
+                            "    \"a/\\\\xff\\u001b\\u007f\\u009b\\ud83d\\ude00\"\n  ]\n}\n");
+  free(json);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(test_escapes),
+      cmocka_unit_test(test_demangling),
+      cmocka_unit_test(test_names_that_explode_stay_raw),
+      cmocka_unit_test(test_figures),
+      cmocka_unit_test(test_json),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
