@@ -1,6 +1,7 @@
 #include "base/program.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@ bool program_start(const struct program *program, size_t count, char *const *arg
                    string_list *operands, int *status) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
+  /* Left alone, glibc soon moves large arrays to the heap, where growing them leaves holes. */
+  mallopt(M_MMAP_THRESHOLD, 512 << 10);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
   bool help = false, version = false;
   const struct option common[] = {
       {"help", NULL, "show this help", option_flag, &help},

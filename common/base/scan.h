@@ -56,15 +56,15 @@ static inline unsigned scan_run(uint32_t bits) {
   return (unsigned)__builtin_ctz(~bits);
 }
 
+/* Stops at the first difference, so `length` may run past the end of either text. */
 static inline bool scan_equal(const char *a, const char *b, size_t length) {
-  for (size_t at = 0;; at += 32) {
-    uint64_t same = SCAN_BITS(scan_load(a + at) == scan_load(b + at)) |
-                    SCAN_BITS(scan_load(a + at + 16) == scan_load(b + at + 16)) << 16;
-    if (at + (size_t)__builtin_ctzll(~same) >= length)
-      return true;
-    if (same != UINT32_MAX)
+  for (; length > 32; a += 32, b += 32, length -= 32)
+    if (SCAN_BITS((scan_load(a) == scan_load(b)) & (scan_load(a + 16) == scan_load(b + 16))) !=
+        0xFFFF)
       return false;
-  }
+  uint64_t same = SCAN_BITS(scan_load(a) == scan_load(b)) |
+                  SCAN_BITS(scan_load(a + 16) == scan_load(b + 16)) << 16;
+  return (size_t)__builtin_ctzll(~same) >= length;
 }
 
 /* The value of 1 to 8 decimal digits. */

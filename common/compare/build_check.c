@@ -1,7 +1,7 @@
 #include "compare/build_check.h"
 
 /* Sparser functions, or fewer, disagree by chance. More than MOST_FUNCTIONS add only time. */
-enum { LEAST_OFFSETS = 8, LEAST_AVERAGE = 10, LEAST_FUNCTIONS = 8, MOST_FUNCTIONS = 500 };
+enum { LEAST_OFFSETS = 8, LEAST_AVERAGE = 10, LEAST_FUNCTIONS = 8, MOST_FUNCTIONS = 200 };
 
 enum offsets_verdict offsets_verdict(struct offset_use a, struct offset_use b, uint64_t shared) {
   uint64_t fewer = MIN(a.offsets, b.offsets);

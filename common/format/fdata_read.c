@@ -8,12 +8,16 @@
 
 /* How many absent records a forecast may pass over, and after how many misses in a row the file
  * counts as shuffled, so that looking ahead is not worth its cache misses. */
-enum { LOOKAHEAD = 6, PATIENCE = 8 };
+enum { LOOKAHEAD = 32, PATIENCE = 8 };
+enum { SHORTEST_LINE = sizeof "1 f 0 0" };
 
-/* Parallel to the sum's slots. */
+/* Parallel to the sum's slots: all that it takes to recognise a line. */
 struct forecast {
-  uint64_t offsets[2]; /* Each as it is written, with the space after it. */
-  uint8_t lengths[2];  /* 0 until the record has been seen, or if it is too long for this. */
+  /* For each location: its last eight bytes, which hold the offset, and where in the line it ends.
+   */
+  uint64_t tails[2];
+  uint16_t ends[2]; /* 0 until the record is seen, or if its spelling does not fit. */
+  uint32_t symbols[2];
   uint32_t next;
 };
 
@@ -26,36 +30,32 @@ struct reader {
   unsigned misses;
 };
 
-static inline bool spells_offset(const char *text, const struct forecast *forecast, int which) {
-  return (scan_word(text) ^ forecast->offsets[which]) << (64 - 8 * forecast->lengths[which]) == 0;
-}
-
-/* Where the counts start, if `text` starts with the key of `slot`; otherwise NULL. */
-static inline const char *match_key(const struct reader *reader, uint32_t slot, bool samples,
-                                    const char *text, const char *limit) {
-  const struct forecast *forecast = &reader->forecasts.items[slot];
-  const struct record_key *key = &reader->sum.slots.items[slot].key;
-  const struct name *from = &reader->sum.symbols.list.items[key->from];
-  const struct name *to = &reader->sum.symbols.list.items[key->to];
-  size_t to_at = from->length + forecast->lengths[0];
-  size_t last_at = samples ? from->length : to_at + to->length;
+/* True if `text` starts with the forecast key. */
+static inline bool match_key(const struct forecast *forecast, const struct name *symbols,
+                             bool samples, const char *text, const char *limit) {
   /* Offsets first: they tell neighbours apart, which mostly share their names. */
-  if (last_at >= (size_t)(limit - text) || !spells_offset(text + from->length, forecast, 0))
-    return NULL;
-  if (samples)
-    return scan_equal(text, from->text, from->length) ? text + to_at : NULL;
-  if (!spells_offset(text + last_at, forecast, 1) || !scan_equal(text, from->text, from->length) ||
-      !scan_equal(text + to_at, to->text, to->length))
-    return NULL;
-  return text + last_at + forecast->lengths[1];
+  if (forecast->ends[1] >= limit - text ||
+      ((scan_word(text + forecast->ends[0] - 8) ^ forecast->tails[0]) |
+       (scan_word(text + forecast->ends[1] - 8) ^ forecast->tails[1])))
+    return false;
+  const struct name *from = &symbols[forecast->symbols[0]], *to = &symbols[forecast->symbols[1]];
+  return scan_equal(text, from->text, from->length) &&
+         (samples || scan_equal(text + forecast->ends[0], to->text, to->length));
 }
 
-static inline const char *match_count(const char *text, char ending, uint64_t *count) {
-  unsigned length = scan_run(scan_digit_bits(scan_load(text)));
-  if (length == 0 || text[length] != ending)
+/* Reads the usual short counts, and returns the start of the next line; otherwise NULL. */
+static inline const char *match_counts(const char *text, bool samples,
+                                       struct pending_record *entry) {
+  uint32_t others = ~scan_digit_bits(scan_load(text));
+  unsigned first = (unsigned)__builtin_ctz(others);
+  unsigned start = samples ? 0 : first + 1;
+  unsigned end = samples ? first : (unsigned)__builtin_ctz(others & (others - 1));
+  if (first - 1 >= 8 || end - 1 >= 16 || end == start || text[end] != '\n' ||
+      (!samples && text[first] != ' '))
     return NULL;
-  *count = scan_decimal(text, length);
-  return text + length + 1;
+  entry->mispredictions = samples ? 0 : scan_short_decimal(text, first);
+  entry->count = scan_decimal(text + start, end - start);
+  return text + end + 1;
 }
 
 static uint32_t *link_from_previous(struct reader *reader) {
@@ -66,42 +66,72 @@ static uint32_t *link_from_previous(struct reader *reader) {
 /* Takes lines for as long as they come as forecast. */
 static inline __attribute__((always_inline)) void
 take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
+  const struct forecast *forecasts = reader->forecasts.items;
+  const struct name *symbols = reader->sum.symbols.list.items;
   const char *text = in->cursor, *limit = in->limit;
-  uint32_t slot = *link_from_previous(reader), previous = reader->previous;
-  uint64_t lines = 0;
-  for (int tries = reader->misses < PATIENCE ? LOOKAHEAD : 1; tries > 0 && slot != INDEX_NONE;
-       slot = reader->forecasts.items[slot].next) {
-    const char *at = match_key(reader, slot, samples, text, limit);
-    if (!at) {
-      tries--;
-      continue;
-    }
-    uint64_t count, mispredictions = 0;
-    if ((!samples && !(at = match_count(at, ' ', &mispredictions))) ||
-        !(at = match_count(at, '\n', &count)))
+  struct pending_record *first =
+      record_sum_reserve(&reader->sum, (size_t)(limit - text) / SHORTEST_LINE + 1);
+  struct pending_record *entry = first;
+  int tries = reader->misses < PATIENCE ? LOOKAHEAD : 1;
+  for (uint32_t slot = *link_from_previous(reader); slot != INDEX_NONE;
+       slot = forecasts[slot].next) {
+    if (__builtin_expect(!match_key(&forecasts[slot], symbols, samples, text, limit), 0)) {
+      if (--tries > 0)
+        continue;
       break;
-    record_sum_add(&reader->sum, slot, count, mispredictions);
+    }
+    const char *at = match_counts(text + forecasts[slot].ends[1], samples, entry);
+    if (!at)
+      break;
+    entry++->slot = slot;
     text = at;
-    previous = slot;
-    lines++;
     tries = LOOKAHEAD;
   }
+  size_t lines = (size_t)(entry - first);
   reader->misses = lines ? 0 : reader->misses + 1;
-  reader->previous = previous;
+  if (lines)
+    reader->previous = entry[-1].slot;
+  reader->sum.pending.count += lines;
   in->cursor = text;
   in->line += lines;
 }
 
-static uint8_t spell_offset(uint64_t offset, uint64_t *word) {
-  if (offset >> 28)
-    return 0;
-  uint8_t length = 1;
-  *word = ' ';
-  do {
-    *word = *word << 8 | (unsigned char)"0123456789abcdef"[offset & 15];
-    length++;
-  } while (offset >>= 4);
-  return length;
+/* Each a function of its own, so that its loop has the registers to itself. */
+static __attribute__((noinline)) void take_forecast_branches(struct reader *reader,
+                                                             struct input *in) {
+  take_forecast_lines(reader, in, false);
+}
+
+static __attribute__((noinline)) void take_forecast_samples(struct reader *reader,
+                                                            struct input *in) {
+  take_forecast_lines(reader, in, true);
+}
+
+/* Fills in one location, which starts at `start` in the line. False if it does not fit. */
+static bool spell_location(struct forecast *forecast, int which, size_t start, struct name symbol,
+                           uint64_t offset) {
+  unsigned digits = (unsigned)(67 - __builtin_clzll(offset | 1)) / 4;
+  size_t end = start + symbol.length + digits + 1;
+  if (digits > 7 || symbol.length + digits < 7 || end > UINT16_MAX)
+    return false;
+  uint64_t tail = ' ';
+  for (unsigned i = 0; i < 7; i++, offset >>= 4)
+    tail = tail << 8 | (unsigned char)(i < digits ? "0123456789abcdef"[offset & 15]
+                                                  : symbol.text[symbol.length - 1 - (i - digits)]);
+  forecast->tails[which] = tail;
+  forecast->ends[which] = (uint16_t)end;
+  return true;
+}
+
+static bool spell(const struct reader *reader, const struct record_key *key,
+                  struct forecast *forecast) {
+  const struct name *symbols = reader->sum.symbols.list.items;
+  *forecast = (struct forecast){.symbols = {key->from, key->to}};
+  /* A sample's one location stands for both. */
+  bool samples = reader->forecasts_samples;
+  return spell_location(forecast, 0, 0, symbols[key->from], key->from_offset) &&
+         spell_location(forecast, 1, samples ? 0 : forecast->ends[0], symbols[key->to],
+                        samples ? key->from_offset : key->to_offset);
 }
 
 /* Makes `slot` the follower of the last record. A new one goes between the two that it parts. */
@@ -109,9 +139,8 @@ static void learn(struct reader *reader, uint32_t slot, const struct record_key 
   ARRAY_EXTEND(reader->forecasts, reader->sum.slots.count);
   struct forecast *forecast = &reader->forecasts.items[slot];
   uint32_t *link = link_from_previous(reader);
-  if (forecast->lengths[0] == 0) {
-    if (!(forecast->lengths[1] = spell_offset(key->to_offset, &forecast->offsets[1])) ||
-        !(forecast->lengths[0] = spell_offset(key->from_offset, &forecast->offsets[0])))
+  if (forecast->ends[1] == 0) {
+    if (!spell(reader, key, forecast))
       return;
     forecast->next = *link;
   }
@@ -168,12 +197,8 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
       continue;
     }
     /* The grammar sees the first record, and all that follow a memory record. */
-    if (parser->has_records && !parser->has_memory_records && gap == 0) {
-      if (header->samples)
-        take_forecast_lines(reader, in, true);
-      else
-        take_forecast_lines(reader, in, false);
-    }
+    if (parser->has_records && !parser->has_memory_records && gap == 0)
+      (header->samples ? take_forecast_samples : take_forecast_branches)(reader, in);
     if (in->cursor < in->limit && !take_any_line(reader, in, &gap, err))
       return false;
   }

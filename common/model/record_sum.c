@@ -23,7 +23,8 @@ uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
     if (memcmp(&sum->slots.items[id].key, key, sizeof *key) == 0)
       return id;
   uint32_t id = (uint32_t)sum->slots.count;
-  *ARRAY_PUSH(sum->slots) = (struct record_slot){.key = *key, .pending = INDEX_NONE};
+  *ARRAY_PUSH(sum->slots) = (struct record_slot){.key = *key};
+  *ARRAY_PUSH(sum->committed) = false;
   index_insert(&sum->index, &probe, id);
   return id;
 }
@@ -41,7 +42,6 @@ uint64_t record_sum_pending_weight(const struct record_sum *sum) {
 static void add_whole(struct record_slot *slot, uint64_t count, uint64_t mispredictions) {
   slot->count = count_add(slot->count, count);
   slot->mispredictions = count_add(slot->mispredictions, mispredictions);
-  slot->committed = true;
 }
 
 static void add_fine(struct record_sum *sum, size_t slot, fine_count count,
@@ -49,23 +49,45 @@ static void add_fine(struct record_sum *sum, size_t slot, fine_count count,
   fine_count *fine = &sum->fine.items[2 * slot];
   fine[0] = fine_add(fine[0], count);
   fine[1] = fine_add(fine[1], mispredictions);
-  sum->slots.items[slot].committed = true;
 }
 
 void record_sum_commit(struct record_sum *sum, struct weight weight) {
-  const struct pending_record *entry = sum->pending.items;
-  size_t count = sum->pending.count;
-  if (weight_is_fractional(weight)) {
+  const struct pending_record *entries = sum->pending.items;
+  struct record_slot *slots = sum->slots.items;
+  bool *committed = sum->committed.items;
+  if (weight_is_fractional(weight))
     ARRAY_EXTEND(sum->fine, 2 * sum->slots.count);
-    for (size_t i = 0; i < count; i++)
-      add_fine(sum, entry[i].slot, weight_apply(weight, entry[i].count),
-               weight_apply(weight, entry[i].mispredictions));
-  } else {
-    for (size_t i = 0; i < count; i++)
-      add_whole(&sum->slots.items[entry[i].slot], count_multiply(entry[i].count, weight.whole),
-                count_multiply(entry[i].mispredictions, weight.whole));
+  for (size_t i = 0, count = sum->pending.count; i < count; i++) {
+    struct pending_record entry = entries[i];
+    committed[entry.slot] = true;
+    if (weight.whole == 1)
+      add_whole(&slots[entry.slot], entry.count, entry.mispredictions);
+    else if (weight_is_fractional(weight))
+      add_fine(sum, entry.slot, weight_apply(weight, entry.count),
+               weight_apply(weight, entry.mispredictions));
+    else
+      add_whole(&slots[entry.slot], count_multiply(entry.count, weight.whole),
+                count_multiply(entry.mispredictions, weight.whole));
   }
   record_sum_discard(sum);
+}
+
+void record_sum_fold_pending(struct record_sum *sum) {
+  uint32_t *places = allocate(sum->slots.count, sizeof *places); /* Each plus one. */
+  uint32_t kept = 0;
+  for (size_t i = 0; i < sum->pending.count; i++) {
+    struct pending_record entry = sum->pending.items[i];
+    if (!places[entry.slot]) {
+      sum->pending.items[kept] = entry;
+      places[entry.slot] = ++kept;
+      continue;
+    }
+    struct pending_record *first = &sum->pending.items[places[entry.slot] - 1];
+    first->count = count_add(first->count, entry.count);
+    first->mispredictions = count_add(first->mispredictions, entry.mispredictions);
+  }
+  sum->pending.count = kept;
+  free(places);
 }
 
 void record_sum_discard(struct record_sum *sum) {
@@ -90,11 +112,12 @@ void record_sum_join(struct record_sum *into, struct record_sum *from) {
                               from->symbols.list.items[i].length);
   for (size_t i = 0; i < from->slots.count; i++) {
     struct record_slot slot = from->slots.items[i];
-    if (!slot.committed)
+    if (!from->committed.items[i])
       continue;
     slot.key.from = symbols[slot.key.from];
     slot.key.to = symbols[slot.key.to];
     uint32_t id = record_sum_slot(into, &slot.key);
+    into->committed.items[id] = true;
     add_whole(&into->slots.items[id], slot.count, slot.mispredictions);
     if (from->fine.count) {
       ARRAY_EXTEND(into->fine, 2 * into->slots.count);
@@ -148,7 +171,7 @@ static uint32_t *make_symbols(const struct record_sum *sum, struct profile *prof
   size_t count = sum->symbols.list.count;
   uint32_t *numbers = allocate(count, sizeof *numbers);
   for (size_t i = 0; i < sum->slots.count; i++)
-    if (sum->slots.items[i].committed)
+    if (sum->committed.items[i])
       numbers[sum->slots.items[i].key.from] = numbers[sum->slots.items[i].key.to] = 1;
   uint32_t *order = names_sorted(&sum->symbols);
   profile->symbols = arena_allocate(&profile->arena, count, sizeof *profile->symbols);
@@ -178,7 +201,7 @@ static void make_records(const struct record_sum *sum, const uint32_t *numbers,
                          struct profile *profile, bool *saturated) {
   size_t *ends = allocate((size_t)profile->symbol_count + 1, sizeof *ends);
   for (size_t i = 0; i < sum->slots.count; i++)
-    if (sum->slots.items[i].committed)
+    if (sum->committed.items[i])
       ends[numbers[sum->slots.items[i].key.from] + 1]++;
   for (uint32_t i = 0; i < profile->symbol_count; i++)
     ends[i + 1] += ends[i];
@@ -186,7 +209,7 @@ static void make_records(const struct record_sum *sum, const uint32_t *numbers,
   profile->records = arena_allocate(&profile->arena, profile->record_count, sizeof(struct record));
   for (size_t i = 0; i < sum->slots.count; i++) {
     const struct record_slot *slot = &sum->slots.items[i];
-    if (slot->committed)
+    if (sum->committed.items[i])
       profile->records[ends[numbers[slot->key.from]]++] =
           (struct record){numbers[slot->key.from],
                           numbers[slot->key.to],
@@ -216,6 +239,7 @@ void record_sum_free(struct record_sum *sum) {
   names_free(&sum->symbols);
   index_free(&sum->index);
   free(sum->slots.items);
+  free(sum->committed.items);
   free(sum->pending.items);
   free(sum->fine.items);
   *sum = (struct record_sum){0};

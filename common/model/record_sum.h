@@ -17,11 +17,9 @@ struct record_key {
 struct record_slot {
   struct record_key key;
   uint64_t count, mispredictions;
-  uint32_t pending; /* Its place in `pending`, if the entry there points back. */
-  bool committed;
 };
 
-struct pending_record {
+struct __attribute__((packed, aligned(4))) pending_record {
   uint32_t slot;
   uint64_t count, mispredictions;
 };
@@ -29,8 +27,9 @@ struct pending_record {
 struct record_sum {
   struct names symbols; /* Each as fdata writes it, kind and separators too: "1 main ". */
   ARRAY(struct record_slot) slots;
+  ARRAY(bool) committed; /* For each slot: whether a file that counts had it. */
   struct index index;
-  ARRAY(struct pending_record) pending; /* The current file, one entry for each distinct key. */
+  ARRAY(struct pending_record) pending; /* The current file, in which a slot may repeat. */
   ARRAY(fine_count) fine;               /* Two for each slot, once a weight is fractional. */
 };
 
@@ -43,18 +42,24 @@ static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uin
   return (enum symbol_kind)(names_text(&sum->symbols, symbol)[0] - '0');
 }
 
+/* Folds the pending entries of each slot into one. */
+void record_sum_fold_pending(struct record_sum *sum);
+
+/* Makes room for `count` more pending entries, and returns where they go. The caller counts them.
+ */
+static inline struct pending_record *record_sum_reserve(struct record_sum *sum, size_t count) {
+  /* Memory follows the distinct records, however often a file repeats them. */
+  if (__builtin_expect(sum->pending.count > 2 * sum->slots.count + 4096, 0))
+    record_sum_fold_pending(sum);
+  ARRAY_RESERVE(sum->pending, sum->pending.count + count);
+  return sum->pending.items + sum->pending.count;
+}
+
 /* Adds to the current file. */
 static inline void record_sum_add(struct record_sum *sum, uint32_t slot, uint64_t count,
                                   uint64_t mispredictions) {
-  uint32_t place = sum->slots.items[slot].pending;
-  if (__builtin_expect(place < sum->pending.count && sum->pending.items[place].slot == slot, 0)) {
-    struct pending_record *entry = &sum->pending.items[place];
-    entry->count = count_add(entry->count, count);
-    entry->mispredictions = count_add(entry->mispredictions, mispredictions);
-    return;
-  }
-  sum->slots.items[slot].pending = (uint32_t)sum->pending.count;
-  *ARRAY_PUSH(sum->pending) = (struct pending_record){slot, count, mispredictions};
+  *record_sum_reserve(sum, 1) = (struct pending_record){slot, count, mispredictions};
+  sum->pending.count++;
 }
 
 /* The weight of the current file, as profile_measure() would give it. */
