@@ -1,0 +1,60 @@
+/* Adds up pre-aggregated records. Zero is an empty sum. */
+#ifndef MODEL_TRACE_SUM_H
+#define MODEL_TRACE_SUM_H
+#include "base/count.h"
+#include "base/names.h"
+#include "model/profile.h"
+#include "model/trace.h"
+
+struct trace_key {
+  uint64_t addresses[TRACE_ADDRESSES];
+  enum trace_kind kind;
+  uint32_t objects; /* From trace_sum_objects(), or 0 if no address has a prefix. */
+};
+
+struct trace_slot {
+  struct trace_key key;
+  uint64_t count, mispredictions;
+};
+
+struct trace_sum {
+  ARRAY(struct trace_slot) slots;
+  struct index index;
+  struct names objects;
+  ARRAY(fine_count) fine; /* Two for each slot, once a weight is fractional. */
+};
+
+/* The number for a record's prefixes: TRACE_ADDRESSES strings, back to back, each ended by NUL. */
+uint32_t trace_sum_objects(struct trace_sum *sum, const char *prefixes, size_t length);
+
+/* The key's slot, which is new if need be, and valid until the next call. */
+static inline struct trace_slot *trace_sum_slot(struct trace_sum *sum,
+                                                const struct trace_key *key) {
+  struct index_probe probe = index_probe(&sum->index, hash_bytes(key, sizeof *key));
+  for (uint32_t id; (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
+    if (memcmp(&sum->slots.items[id].key, key, sizeof *key) == 0)
+      return &sum->slots.items[id];
+  index_insert(&sum->index, &probe, (uint32_t)sum->slots.count);
+  struct trace_slot *slot = ARRAY_PUSH(sum->slots);
+  *slot = (struct trace_slot){*key};
+  return slot;
+}
+
+static inline void trace_sum_add(struct trace_sum *sum, const struct trace_key *key, uint64_t count,
+                                 uint64_t mispredictions) {
+  struct trace_slot *slot = trace_sum_slot(sum, key);
+  slot->count = count_add(slot->count, count);
+  slot->mispredictions = count_add(slot->mispredictions, mispredictions);
+}
+
+/* The taken branches and the samples; for a sum that has neither, the runs. */
+uint64_t trace_sum_weight(const struct trace_sum *sum);
+/* Adds `from` x `weight` to `into`, and frees `from`. A sum that a fractional weight has been
+ * added to moves on only with WEIGHT_ONE. */
+void trace_sum_move(struct trace_sum *into, struct trace_sum *from, struct weight weight);
+/* Moves the sum into the traces and the weight of `profile`, and frees it. Sets `*saturated` if a
+ * count was cut down to COUNT_MAX. */
+void trace_sum_finish(struct trace_sum *sum, struct profile *profile, bool *saturated);
+/* Leaves the sum empty and usable. */
+void trace_sum_free(struct trace_sum *sum);
+#endif
