@@ -33,7 +33,7 @@ static void note(const struct reader *reader, enum quirk quirk) {
 
 /* A build-id is the same in either case; any other name, such as "X", stays as it is. */
 static void add_prefix(struct text *prefixes, struct line prefix) {
-  bool hex = strspn(prefix.text, "0123456789abcdefABCDEF") >= prefix.length;
+  bool hex = word_is_hex(prefix);
   for (size_t i = 0; i < prefix.length; i++)
     text_add_char(prefixes, (char)(hex ? tolower(prefix.text[i]) : prefix.text[i]));
 }
@@ -42,13 +42,12 @@ static void add_prefix(struct text *prefixes, struct line prefix) {
 static bool parse_address(struct reader *reader, struct line word, uint64_t *address) {
   if (!word_has_hex_prefix(word) && word_hex(word, address))
     return true;
-  const char *colon = memchr(word.text, ':', word.length);
-  if (colon) {
-    if (colon == word.text)
+  struct line prefix;
+  if (line_split(word, ':', &prefix, &word)) {
+    if (prefix.length == 0)
       return false;
     note(reader, QUIRK_OBJECT_PREFIX);
-    add_prefix(&reader->prefixes, (struct line){word.text, (size_t)(colon - word.text)});
-    word = line_after(word, (size_t)(colon + 1 - word.text));
+    add_prefix(&reader->prefixes, prefix);
   }
   if (word_is(word, "-1") || word_is(word, "-2") || word_is(word, "-3")) {
     note(reader, QUIRK_TRUNK_SPELLING);
@@ -150,12 +149,10 @@ static bool parse_line(struct reader *reader, struct line line, struct header *h
 
 /* BOLT takes any number of spaces before and between the fields, and one after them. */
 static void note_spacing(const struct reader *reader, const struct input *in, struct line trimmed) {
-  const char *start = trimmed.text, *newline = in->cursor - 1;
-  while (start > in->buffer && (start[-1] == ' ' || start[-1] == '\t'))
-    start--;
-  if (memchr(start, '\t', (size_t)(newline - start)))
+  struct line whole = input_untrimmed(in, trimmed);
+  if (memchr(whole.text, '\t', whole.length))
     note(reader, QUIRK_TAB);
-  else if (newline - (trimmed.text + trimmed.length) > 1)
+  else if (whole.text + whole.length > trimmed.text + trimmed.length + 1)
     note(reader, QUIRK_TRAILING_BLANKS);
 }
 

@@ -2,12 +2,14 @@
 
 #include "format/dump.h"
 #include "format/fdata.h"
+#include "format/preaggregated.h"
 #include "format/yaml_profile.h"
 
 const struct reader_type *reader_for(enum profile_format format) {
   static const struct reader_type *const types[FORMAT_COUNT] = {
       [FORMAT_FDATA] = &fdata_reader,
       [FORMAT_YAML] = &yaml_reader,
+      [FORMAT_PREAGGREGATED] = &preaggregated_reader,
       [FORMAT_DUMP] = &dump_reader,
   };
   return types[format];
@@ -22,6 +24,8 @@ bool reader_detect(struct input *in, enum profile_format *format, struct error *
     *format = FORMAT_EMPTY;
   else if (is_log)
     *format = FORMAT_DUMP;
+  else if (preaggregated_detect(line))
+    *format = FORMAT_PREAGGREGATED;
   else if (yaml_detect(line))
     *format = FORMAT_YAML;
   else

@@ -126,7 +126,7 @@ static bool check_fit(const struct symbolizer *symbolizer, string_list *warnings
                     "no address lies in a function of %s; give the binary that was profiled",
                     binary);
   if (symbolizer->outside > symbolizer->inside)
-    strings_add_format(warnings, "warning: %s: most of the weight lies outside the functions of %s",
+    strings_add_format(warnings, "%s: warning: most of the weight lies outside the functions of %s",
                        file, binary);
   return true;
 }

@@ -1,6 +1,7 @@
 #include "format/write.h"
 
 #include "format/fdata.h"
+#include "format/preaggregated.h"
 #include "format/yaml_profile.h"
 #include "io/output.h"
 
@@ -8,6 +9,7 @@ bool profile_write(const struct profile *profile, const char *path, struct error
   static void (*const writers[FORMAT_COUNT])(const struct profile *, FILE *) = {
       [FORMAT_FDATA] = fdata_write,
       [FORMAT_YAML] = yaml_write,
+      [FORMAT_PREAGGREGATED] = preaggregated_write,
   };
   struct output *output = output_open(path, err);
   if (!output)

@@ -2,6 +2,15 @@
 
 #include "base/count.h"
 
+#include <ctype.h>
+
+bool word_is_hex(struct line word) {
+  for (size_t i = 0; i < word.length; i++)
+    if (!isxdigit((unsigned char)word.text[i]))
+      return false;
+  return word.length > 0;
+}
+
 bool word_decimal(struct line word, uint64_t *value) {
   if (word.length == 0 || word.length > 16)
     return parse_digits(word.text, word.length, 10, value);

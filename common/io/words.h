@@ -13,6 +13,25 @@ static inline struct line line_after(struct line line, size_t skipped) {
   return (struct line){line.text + skipped, line.length - skipped};
 }
 
+/* Splits `line` at its first `separator`. False, with nothing set, if there is none. */
+static inline bool line_split(struct line line, char separator, struct line *before,
+                              struct line *after) {
+  const char *at = memchr(line.text, separator, line.length);
+  if (!at)
+    return false;
+  *before = (struct line){line.text, (size_t)(at - line.text)};
+  *after = line_after(line, before->length + 1);
+  return true;
+}
+
+/* The line that input_next_content() has just given, with its blanks. */
+static inline struct line input_untrimmed(const struct input *in, struct line trimmed) {
+  const char *start = trimmed.text;
+  while (start > in->buffer && (start[-1] == ' ' || start[-1] == '\t'))
+    start--;
+  return (struct line){start, (size_t)(in->cursor - 1 - start)};
+}
+
 /* How many bytes at the start of `line` are blanks, or how many are not. */
 static inline size_t line_span(struct line line, bool blanks) {
   for (size_t at = 0; at < line.length; at += 16) {
@@ -45,6 +64,8 @@ static inline bool word_has_hex_prefix(struct line word) {
   return word.length > 2 && word.text[0] == '0' && (word.text[1] | 0x20) == 'x';
 }
 
+/* True if the word is hex digits alone, however many. */
+bool word_is_hex(struct line word);
 /* As parse_digits(), for a whole word. */
 bool word_decimal(struct line word, uint64_t *value);
 /* The same in hex, with or without "0x". */

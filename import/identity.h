@@ -1,0 +1,37 @@
+/* Tells which files of one recording are the binary: by build-id where the recording has one, and
+ * otherwise by name. */
+#ifndef IMPORT_IDENTITY_H
+#define IMPORT_IDENTITY_H
+#include "base/names.h"
+#include "base/text.h"
+#include "import/perf_line.h"
+#include "import/settings.h"
+
+struct identity {
+  const struct import_settings *settings;
+  struct names names;          /* Last parts of paths, or whole paths, that mean the binary. */
+  struct names listed, others; /* Paths listed with the binary's build-id, and with another. */
+  struct names accepted;       /* Paths of the binary's mappings. */
+  uint32_t unproven_count;     /* Of those, the ones that only their name vouches for. */
+  uint64_t list_line;          /* The first line of the build-id list, or 0. */
+  bool proven;                 /* A build-id matched. */
+  uint64_t refusal_line;       /* The first line that had the binary's name and was not it, or 0. */
+  struct error refusal;        /* Why. */
+};
+
+void identity_start(struct identity *identity, const struct import_settings *settings);
+void identity_free(struct identity *identity);
+
+/* Takes a line of `perf buildid-list`. */
+void identity_list(struct identity *identity, struct line text, uint64_t line);
+bool identity_accepts(struct identity *identity, const struct perf_mapping *mapping, uint64_t line);
+/* True if a mapping of `path` was accepted. */
+bool identity_knows(const struct identity *identity, struct line path);
+/* Keeps `reason` as the refusal, unless there is one. */
+void identity_refuse(struct identity *identity, uint64_t line, const struct error *reason);
+
+/* At the end of the recording in `file`: fails if it is not of this binary, and otherwise warns of
+ * what is doubtful. `mapped` says whether a mapping was added; `line` is where one was needed. */
+bool identity_conclude(const struct identity *identity, bool mapped, const char *file,
+                       uint64_t line, string_list *warnings, struct error *err);
+#endif

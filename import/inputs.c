@@ -1,0 +1,58 @@
+#include "import/inputs.h"
+
+#include "base/threads.h"
+#include "import/perf_text.h"
+
+#include <stdatomic.h>
+
+struct outcome {
+  string_list warnings;
+  char *failure;
+};
+
+struct work {
+  const string_list *paths;
+  const struct import_settings *settings;
+  struct tally *tallies;    /* For each thread. */
+  struct outcome *outcomes; /* For each path. */
+  atomic_size_t bad_job;    /* One that failed; those after it need not be read. */
+};
+
+static void read_one(void *context, size_t job, unsigned thread) {
+  struct work *work = context;
+  struct outcome *outcome = &work->outcomes[job];
+  struct error err;
+  if (job > work->bad_job || perf_text_read(work->paths->items[job], work->settings,
+                                            &work->tallies[thread], &outcome->warnings, &err))
+    return;
+  outcome->failure = copy_string(err.message);
+  work->bad_job = job;
+}
+
+bool inputs_read(const string_list *paths, const struct import_settings *settings, unsigned threads,
+                 struct tally *tally, string_list *warnings, struct error *err) {
+  size_t standard_inputs = 0;
+  for (size_t i = 0; i < paths->count; i++)
+    standard_inputs += strcmp(paths->items[i], "-") == 0;
+  if (standard_inputs > 1)
+    return error_set(err, "standard input can be read only once");
+  threads = threads_for(threads, paths->count);
+  struct work work = {paths, settings, allocate(threads, sizeof *work.tallies),
+                      allocate(paths->count, sizeof *work.outcomes), SIZE_MAX};
+  threads_run(threads, paths->count, read_one, &work);
+  for (unsigned i = 0; i < threads; i++)
+    tally_join(tally, &work.tallies[i]);
+  bool ok = true;
+  for (size_t i = 0; i < paths->count; i++) {
+    struct outcome *outcome = &work.outcomes[i];
+    if (ok && outcome->failure)
+      ok = error_set(err, "%s", outcome->failure);
+    for (size_t w = 0; ok && w < outcome->warnings.count; w++)
+      strings_add(warnings, outcome->warnings.items[w]);
+    strings_free(&outcome->warnings);
+    free(outcome->failure);
+  }
+  free(work.tallies);
+  free(work.outcomes);
+  return ok;
+}

@@ -1,0 +1,169 @@
+#include "import/perf_text.h"
+
+#include "import/recording.h"
+#include "import/spool.h"
+
+#include <inttypes.h>
+
+enum { SECTION_KINDS = PART_PLAIN_TEXT };
+
+static const char magic[] = "PERFTEXT";
+static const char *const section_names[SECTION_KINDS] = {"BUILDIDS", "MMAP", "TASK", "MAIN", "MEM"};
+
+struct sections {
+  enum part order[SECTION_KINDS];
+  size_t count;
+  uint64_t lengths[SECTION_KINDS];
+  unsigned pending; /* One bit for each that has bytes, until all its lines are in the recording. */
+  struct spool spools[SECTION_KINDS];
+};
+
+static bool has_content(struct line text) {
+  size_t blanks = line_span(text, true);
+  return blanks < text.length && text.text[blanks] != '#';
+}
+
+static bool read_plain_text(struct input *in, struct recording *recording, struct error *err) {
+  for (struct line text; input_next_content(in, &text, err);) {
+    if (!text.text)
+      return true;
+    if (!recording_add_line(recording, PART_PLAIN_TEXT, input_untrimmed(in, text), in->line, err))
+      return false;
+  }
+  return false;
+}
+
+/* "NAME=LENGTH" */
+static bool parse_item(struct line item, struct sections *sections, unsigned *named,
+                       struct error *err) {
+  struct line name, length;
+  if (!line_split(item, '=', &name, &length))
+    return error_set(err, "expected SECTION=LENGTH in the header, found '%.*s'", QUOTED(item));
+  enum part part = 0;
+  while (part < PART_PLAIN_TEXT && !word_is(line_trim(name), section_names[part]))
+    part++;
+  if (part == PART_PLAIN_TEXT)
+    return error_set(err, "the header names the unknown section '%.*s'", QUOTED(name));
+  if (*named & 1U << part)
+    return error_set(err, "the header names the section %s twice", section_names[part]);
+  if (!word_hex(line_trim(length), &sections->lengths[part]))
+    return error_set(err, "expected the length of %s in hex, found '%.*s'", section_names[part],
+                     QUOTED(length));
+  *named |= 1U << part;
+  sections->pending |= (unsigned)(sections->lengths[part] > 0) << part;
+  sections->order[sections->count++] = part;
+  return true;
+}
+
+static bool parse_header(struct line text, struct sections *sections, struct error *err) {
+  struct line item, rest;
+  if (!line_split(text, ';', &item, &rest) || !word_is(line_trim(item), magic))
+    return error_set(err, "expected '%s;', found '%.*s'", magic, QUOTED(text));
+  unsigned named = 0;
+  while (rest.length > 0) {
+    if (!line_split(rest, ';', &item, &rest)) {
+      item = rest;
+      rest.length = 0;
+    }
+    if (!parse_item(item, sections, &named, err))
+      return false;
+  }
+  bool has_mappings = named & 1U << PART_MAPPINGS;
+  return (has_mappings && named & 1U << PART_SAMPLES) ||
+         error_set(err, "the header lacks the section %s",
+                   section_names[has_mappings ? PART_SAMPLES : PART_MAPPINGS]);
+}
+
+/* The usual order has the tasks after the samples. They only add processes, so the samples of those
+ * already known need not wait for them. */
+static bool must_wait(const struct sections *sections, const struct recording *recording,
+                      enum part part, struct line text) {
+  unsigned needed = sections->pending & ((1U << MIN(part, PART_SAMPLES)) - 1);
+  return needed == 1U << PART_TASKS ? !recording_can_place(recording, text) : needed != 0;
+}
+
+static bool read_section(struct input *in, struct sections *sections, enum part part,
+                         struct recording *recording, struct error *err) {
+  struct spool *spool = &sections->spools[part];
+  for (uint64_t left = sections->lengths[part]; left > 0;) {
+    struct line text;
+    if (!input_next_line(in, &text, err))
+      return false;
+    if (!text.text)
+      return error_at(err, in->name, in->line,
+                      "the file ends %" PRIu64 " bytes before the section %s does; it is cut off, "
+                      "or the header's section lengths are wrong",
+                      left, section_names[part]);
+    if (text.length >= left)
+      return error_at(
+          err, in->name, in->line,
+          "the section %s ends inside this line; the header's section lengths are wrong",
+          section_names[part]);
+    left -= text.length + 1;
+    if (!has_content(text))
+      continue;
+    if (must_wait(sections, recording, part, text)) {
+      if (!spool_put(spool, text, in->line, err))
+        return error_locate(err, in->name, in->line);
+    } else if (!recording_add_line(recording, part, text, in->line, err)) {
+      return false;
+    }
+  }
+  if (spool->count == 0)
+    sections->pending &= ~(1U << part);
+  return true;
+}
+
+static bool read_spool(struct spool *spool, enum part part, struct recording *recording,
+                       struct error *err) {
+  while (spool->count > 0) {
+    struct line text;
+    uint64_t line;
+    if (!spool_take(spool, &text, &line, err))
+      return error_locate(err, recording->file, 0);
+    if (!recording_add_line(recording, part, text, line, err))
+      return false;
+  }
+  return true;
+}
+
+/* Another PERFTEXT file may follow, as after `cat`. */
+static bool check_end(struct input *in, struct error *err) {
+  struct line next;
+  if (!input_peek_content(in, &next, err))
+    return false;
+  return !next.text || line_starts_with(next, magic) ||
+         error_at(err, in->name, in->line + 1,
+                  "text follows the last section; the header's section lengths are wrong");
+}
+
+static bool read_sections(struct input *in, struct recording *recording, struct error *err) {
+  struct sections sections = {0};
+  struct line header;
+  bool ok = input_next_content(in, &header, err) &&
+            (parse_header(header, &sections, err) || error_locate(err, in->name, in->line));
+  for (size_t i = 0; ok && i < sections.count; i++)
+    ok = read_section(in, &sections, sections.order[i], recording, err);
+  ok = ok && check_end(in, err);
+  for (enum part part = 0; part < PART_PLAIN_TEXT; part++) {
+    ok = ok && read_spool(&sections.spools[part], part, recording, err);
+    spool_free(&sections.spools[part]);
+  }
+  return ok;
+}
+
+bool perf_text_read(const char *path, const struct import_settings *settings, struct tally *tally,
+                    string_list *warnings, struct error *err) {
+  struct input in = {0};
+  struct line next;
+  bool ok = input_open(&in, path, err) && input_peek_content(&in, &next, err);
+  for (bool more = ok; more; more = ok && next.text) {
+    struct recording *recording = recording_new(settings, in.name);
+    ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(&in, recording, err) &&
+         recording_finish(recording, in.line, tally, warnings, err) &&
+         input_peek_content(&in, &next, err);
+    recording_free(recording);
+  }
+  input_free(&in);
+  return ok;
+}

@@ -1,0 +1,112 @@
+#include "import/tally.h"
+
+size_t tally_event(struct tally *tally, struct line name, const char *source) {
+  for (size_t i = 0; i < tally->events.count; i++)
+    if (word_is(name, tally->events.items[i].name))
+      return i;
+  *ARRAY_PUSH(tally->events) =
+      (struct event_tally){allocated(strndup(name.text, name.length)), source};
+  return tally->events.count - 1;
+}
+
+void tally_stack(struct tally *tally, const struct binary *binary, const struct task *process,
+                 const struct branch *branches, size_t count) {
+  bool used = false;
+  uint64_t end = TRACE_UNKNOWN; /* Where the run after this branch ends: at the next newer one. */
+  for (size_t i = 0; i < count; i++) {
+    uint64_t from = task_translate(process, binary, branches[i].from);
+    uint64_t to = task_translate(process, binary, branches[i].to);
+    if (from != TRACE_OUTSIDE || to != TRACE_OUTSIDE) {
+      bool has_run = to != TRACE_OUTSIDE && end != TRACE_OUTSIDE;
+      struct trace_key key = {{from, to, has_run ? end : TRACE_UNKNOWN}, TRACE_BRANCH_THEN_RUN};
+      struct trace_slot *slot = trace_sum_slot(&tally->stacks, &key);
+      slot->count++;
+      slot->mispredictions += branches[i].mispredicted;
+      used = true;
+    }
+    end = from;
+  }
+  tally->stack_fates[used ? FATE_USED : count ? FATE_OUTSIDE : FATE_KERNEL]++;
+}
+
+static enum fate locate(const struct binary *binary, const struct task *process,
+                        const struct perf_sample *sample, const struct load **load) {
+  if (sample->address_count == 0)
+    return FATE_NO_ADDRESS;
+  if ((*load = task_load_at(process, binary, sample->ip)))
+    return FATE_USED;
+  return sample->ip >= KERNEL_START ? FATE_KERNEL : FATE_OUTSIDE;
+}
+
+void tally_plain(struct tally *tally, const struct binary *binary, const struct task *process,
+                 size_t event, const struct perf_sample *sample) {
+  const struct load *load = NULL;
+  tally->plain_fates[locate(binary, process, sample, &load)]++;
+  if (!load)
+    return;
+  struct trace_key key = {{sample->ip - load->base}, TRACE_SAMPLE};
+  trace_sum_slot(&tally->events.items[event].samples, &key)->count++;
+}
+
+static enum fate add_memory(struct record_sum *sum, const struct binary *binary, uint64_t ip,
+                            uint64_t address) {
+  const struct elf_symbol *function = elf_symbol_at(&binary->functions, ip);
+  const struct elf_symbol *data = elf_symbol_at(&binary->data, address);
+  if (!data)
+    data = elf_symbol_at(&binary->functions, address);
+  if (!function || !data)
+    return function ? FATE_NO_DATA_SYMBOL : FATE_NO_FUNCTION;
+  struct record_key key = {.from_offset = ip - function->address,
+                           .to_offset = address - data->address};
+  key.from = record_sum_symbol(sum, SYMBOL_MEMORY, function->name);
+  key.to = record_sum_symbol(sum, SYMBOL_MEMORY, data->name);
+  record_sum_add(sum, record_sum_slot(sum, &key), 1, 0);
+  record_sum_commit(sum, WEIGHT_ONE);
+  return FATE_USED;
+}
+
+void tally_memory(struct tally *tally, const struct binary *binary, const struct task *process,
+                  const struct perf_sample *sample) {
+  const struct load *load = NULL;
+  enum fate fate =
+      sample->address_count < 2 ? FATE_NO_ADDRESS : locate(binary, process, sample, &load);
+  if (load)
+    fate = add_memory(&tally->memory, binary, sample->ip - load->base, sample->data - load->base);
+  tally->memory_fates[fate]++;
+}
+
+void tally_drop(struct tally *tally, enum fate fate) {
+  tally->stack_fates[fate]++;
+  tally->plain_fates[fate]++;
+}
+
+void tally_join(struct tally *into, struct tally *from) {
+  trace_sum_move(&into->stacks, &from->stacks, WEIGHT_ONE);
+  for (size_t i = 0; i < from->events.count; i++) {
+    struct event_tally *event = &from->events.items[i];
+    size_t same = tally_event(into, (struct line){event->name, strlen(event->name)}, event->source);
+    trace_sum_move(&into->events.items[same].samples, &event->samples, WEIGHT_ONE);
+  }
+  record_sum_join(&into->memory, &from->memory);
+  for (int fate = 0; fate < FATE_COUNT; fate++) {
+    into->stack_fates[fate] += from->stack_fates[fate];
+    into->plain_fates[fate] += from->plain_fates[fate];
+    into->memory_fates[fate] += from->memory_fates[fate];
+  }
+  if (!into->stack_source)
+    into->stack_source = from->stack_source;
+  if (!into->plain_source)
+    into->plain_source = from->plain_source;
+  tally_free(from);
+}
+
+void tally_free(struct tally *tally) {
+  trace_sum_free(&tally->stacks);
+  for (size_t i = 0; i < tally->events.count; i++) {
+    free(tally->events.items[i].name);
+    trace_sum_free(&tally->events.items[i].samples);
+  }
+  free(tally->events.items);
+  record_sum_free(&tally->memory);
+  *tally = (struct tally){0};
+}
