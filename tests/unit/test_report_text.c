@@ -66,7 +66,7 @@ static void test_demangling(void **state) {
       {"_ZL1fv/dir/x.cpp/2", NAME_FULL, "f()/dir/x.cpp/2"},
       {"_Znwm@PLT", NAME_FULL, "operator new(unsigned long)@PLT"},
       {"_Z1fIJicEEvDpT_", NAME_FULL, "f<int, char>(int, char)"},
-      {"_ZN12_$LT$a..B$GT$1f17h0123456789abcdefE.llvm.1/1", NAME_FULL, "<a::B>::f.llvm.1/1"},
+      {"_ZN13_$LT$a..B$GT$1f17h0123456789abcdefE.llvm.1/1", NAME_FULL, "<a::B>::f.llvm.1/1"},
       {"_RNvCs1234_5crate4main.cold", NAME_FULL, "crate::main.cold"},
       {"i", NAME_FULL, "i"},
       {"_Z", NAME_FULL, "_Z"},
