@@ -1,6 +1,7 @@
 #include "format/open.h"
 
 #include "format/load.h"
+#include "format/symbolize.h"
 #include "model/call_graph.h"
 
 struct profile *profile_open(const char *path, struct open_options options, string_list *warnings,
@@ -13,6 +14,10 @@ struct profile *profile_open(const char *path, struct open_options options, stri
   if (options.pass && format != FORMAT_DUMP && format != FORMAT_EMPTY)
     strings_add_format(warnings, "%s: warning: --pass is ignored, since this is %s and not a log",
                        input_name(path), format_name(format));
+  if (!profile_symbolize(&profile, options.binary, warnings, err)) {
+    profile_free(profile);
+    return NULL;
+  }
   call_graph_build(profile);
   return profile;
 }

@@ -11,6 +11,7 @@ import subprocess
 from collections import Counter, defaultdict
 from xml.etree import ElementTree
 
+import example_program
 import yaml
 from harness import BIN, EXAMPLES, Case, tool
 
@@ -294,3 +295,12 @@ class Pprof(ShowCase):
                               stdout=theirs, stderr=subprocess.PIPE, text=True, timeout=60)
         self.assertEqual(done.returncode, 2)
         self.assertIn("give -o FILE", done.stderr)
+
+
+class Preaggregated(ShowCase):
+    def test_the_binary_names_the_functions(self):
+        binary = example_program.binary()
+        address, = re.findall(r"^(\w+) T main$", self.command(tool("nm"), binary).stdout, re.M)
+        self.write("a", f"E cycles\nS {int(address, 16) + 1:x} 7\n")
+        self.assertIn("--binary", self.boltprof("show", "a", status=2).stderr)
+        self.assertTrue(self.show("--dump", "--binary", binary, "a").endswith("\nfunction main\n  +0x1: 7\n"))
