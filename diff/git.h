@@ -1,0 +1,16 @@
+/* The arguments that git gives an external diff:
+ *
+ *   PATH                                                       a file with unresolved conflicts
+ *   PATH OLD-FILE OLD-ID OLD-MODE NEW-FILE NEW-ID NEW-MODE     a change; a missing side is
+ * /dev/null the same, then NEW-PATH MESSAGE                            a rename or a copy */
+#ifndef DIFF_GIT_H
+#define DIFF_GIT_H
+#include "diff/settings.h"
+
+/* How many of the last arguments are git's own; 0 without --git. They are no options, even if a
+ * path starts with a dash. */
+size_t git_count_arguments(size_t count, char *const *arguments);
+/* Sets paths and titles from that many arguments. `titles` owns the titles. */
+void git_take_arguments(struct settings *settings, size_t count, char *const *arguments,
+                        string_list *titles);
+#endif

@@ -1,0 +1,152 @@
+/* boltprof-diff: compares two profiles, or two logs of function dumps. */
+#include "base/program.h"
+#include "diff/git.h"
+#include "diff/inputs.h"
+#include "diff/write.h"
+#include "io/output.h"
+
+#include <math.h>
+
+static bool write_report(const struct review *review, string_list *warnings, struct error *err) {
+  struct output *output = output_open(review->settings->output, err);
+  if (!output)
+    return false;
+  FILE *stream = output_stream(output);
+  struct story story;
+  story_tell(&story, review);
+  switch (review->settings->format) {
+  case REPORT_TEXT:
+    write_text(stream, &story, output_uses_colour(output));
+    break;
+  case REPORT_MARKDOWN:
+    write_markdown(stream, &story);
+    break;
+  case REPORT_JSON:
+    write_json(stream, &story);
+    break;
+  case REPORT_HTML:
+    write_html(stream, &story, warnings);
+    break;
+  }
+  story_free(&story);
+  return output_commit(output, err);
+}
+
+static enum status judge(const struct review *review) {
+  const struct settings *settings = review->settings;
+  if (settings->git || !review->differs)
+    return STATUS_OK;
+  if (settings->min_overlap < 0)
+    return STATUS_FOUND;
+  /* A profile that lost all its counts must not pass; an overlap just at the limit must. */
+  double overlap = isnan(review->function_overlap) ? 0 : 100 * review->function_overlap;
+  if (overlap >= settings->min_overlap - 1e-9)
+    return STATUS_OK;
+  program_say("the function overlap, %.6g%%, is below --min-overlap %g%%", overlap,
+              settings->min_overlap);
+  return STATUS_FOUND;
+}
+
+static int compare(const struct settings *settings) {
+  struct profile *profiles[SIDES] = {0};
+  string_list warnings = {0};
+  struct review review = {0};
+  struct error err;
+  bool ok = inputs_load(settings, profiles, &warnings, &err) &&
+            review_make(&review, settings, profiles, &err) &&
+            write_report(&review, &warnings, &err);
+  program_say_all(&warnings);
+  int status = ok ? (int)judge(&review) : program_fail(&err);
+  strings_free(&warnings);
+  review_free(&review);
+  profile_free(profiles[OLD]);
+  profile_free(profiles[NEW]);
+  return status;
+}
+
+static int compare_operands(struct settings *settings, const string_list *operands) {
+  if (operands->count != SIDES) {
+    program_say("expected two files, OLD and NEW, found %zu; see --help", operands->count);
+    return STATUS_TROUBLE;
+  }
+  for (enum side side = OLD; side < SIDES; side++) {
+    struct side_settings *own = &settings->sides[side];
+    own->path = operands->items[side];
+    own->title = own->title ? own->title : own->path;
+  }
+  return compare(settings);
+}
+
+static int compare_for_git(struct settings *settings, const string_list *operands, size_t count,
+                           char *const *arguments) {
+  if (count == 0 && operands->count == 1) {
+    program_say("%s: unmerged; resolve the conflict first", operands->items[0]);
+    return STATUS_OK;
+  }
+  if (count == 0 || operands->count > 0) {
+    program_say("--git takes the 7 or 9 arguments that git gives an external diff; see the manual");
+    return STATUS_TROUBLE;
+  }
+  string_list titles = {0};
+  git_take_arguments(settings, count, arguments, &titles);
+  int status = compare(settings);
+  strings_free(&titles);
+  return status;
+}
+
+/* What is given for one side outranks what is given for both. */
+static void fill_sides(struct settings *settings, const struct side_settings *both) {
+  for (enum side side = OLD; side < SIDES; side++) {
+    struct side_settings *own = &settings->sides[side];
+    own->pass = own->pass ? own->pass : both->pass;
+    own->binary = own->binary ? own->binary : both->binary;
+  }
+}
+
+int main(int argc, char **argv) {
+  struct settings settings = {.top = TOP_DEFAULT, .min_overlap = -1};
+  struct side_settings both = {0}, *old = &settings.sides[OLD], *new = &settings.sides[NEW];
+  const struct option options[] = {
+      {"format", "text|markdown|json|html", "the kind of report", option_choice, &settings.format},
+      {"o", "FILE", "write the report to FILE", option_string, &settings.output},
+      {"u", NULL, "add a unified diff of the functions", option_flag, &settings.unified},
+      {"function", "REGEX", "list and diff only these functions", option_filter, &settings.filter},
+      {"top", "N", "rows in each list; 0 for all", option_number, &settings.top},
+      {"weight", "branches|instructions", "what a share is a share of", option_choice,
+       &settings.weight},
+      {"min-overlap", "PERCENT", "exit 1 only if the function overlap is lower", option_percent,
+       &settings.min_overlap},
+      {"pass", "NAME", "the stage of --print-all logs; also --old-pass, --new-pass", option_string,
+       &both.pass},
+      {"old-pass", "NAME", NULL, option_string, &old->pass},
+      {"new-pass", "NAME", NULL, option_string, &new->pass},
+      {"binary", "FILE", "for pre-aggregated input; also --old-binary, --new-binary", option_string,
+       &both.binary},
+      {"old-binary", "FILE", NULL, option_string, &old->binary},
+      {"new-binary", "FILE", NULL, option_string, &new->binary},
+      {"old-label", "TEXT", "what the report calls OLD; also --new-label", option_string, &old->title},
+      {"new-label", "TEXT", NULL, option_string, &new->title},
+      {"git", NULL, "act as an external diff for git", option_flag, &settings.git},
+      {"no-demangle", NULL, "print names as the profile has them", option_flag,
+       &settings.no_demangle},
+      {"j", "N", "threads", option_number, &settings.threads},
+      {0},
+  };
+  const struct program program = {
+      "boltprof-diff", "OLD NEW",
+      "Compares two BOLT profiles (fdata or YAML) or two logs of function dumps.\n"
+      "Exits 0 if they differ in nothing but scale, 1 if they do, 2 on trouble.",
+      "boltprof-diff --min-overlap 90 old.yaml new.yaml", options};
+  size_t count = (size_t)argc - 1, from_git = git_count_arguments(count, argv + 1);
+  string_list operands = {0};
+  int status;
+  if (program_start(&program, count - from_git, argv + 1, &operands, &status)) {
+    fill_sides(&settings, &both);
+    char *const *rest = argv + 1 + count - from_git;
+    status = settings.git ? compare_for_git(&settings, &operands, from_git, rest)
+                          : compare_operands(&settings, &operands);
+  }
+  strings_free(&operands);
+  filter_free(&settings.filter);
+  return status;
+}

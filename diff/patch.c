@@ -1,0 +1,12 @@
+#include "diff/patch.h"
+
+#include "diff/unified.h"
+
+bool patch_make(struct text *patch, struct story *story, const struct change *change, bool colour) {
+  const struct review *review = story->review;
+  patch->length = 0;
+  if (!review->settings->unified || !review->differs || !change->selected)
+    return false;
+  return unified_add(patch, (struct unified_side){&story->labels[OLD], change->functions[OLD]},
+                     (struct unified_side){&story->labels[NEW], change->functions[NEW]}, colour);
+}

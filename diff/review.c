@@ -1,0 +1,186 @@
+#include "diff/review.h"
+
+#include "compare/overlap.h"
+#include "diff/instructions.h"
+#include "diff/scale.h"
+#include "diff/verdicts.h"
+#include "model/listing.h"
+
+#include <math.h>
+
+const struct function *change_function(const struct review *review, const struct change *change,
+                                       enum side side) {
+  uint32_t function = change->functions[side];
+  return function == NO_FUNCTION ? NULL : &review->matching.profiles[side]->functions[function];
+}
+
+static void add_change(struct review *review, uint32_t old, uint32_t new, enum match_kind match) {
+  struct change change = {{old, new}, match, .edge_overlap = NAN};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct function *function = change_function(review, &change, side);
+    if (!function)
+      continue;
+    change.weights[side] =
+        review->settings->weight == WEIGHT_INSTRUCTIONS
+            ? instructions_run(&review->matching.profiles[side]->header, function)
+            : function->weight;
+    review->totals[side] += (double)change.weights[side];
+    change.selected = change.selected || filter_accepts(&review->settings->filter, function->name);
+  }
+  if (match != MATCH_NONE)
+    change.code = match_code_verdict(&review->matching, change_function(review, &change, OLD),
+                                     change_function(review, &change, NEW));
+  *ARRAY_PUSH(review->changes) = change;
+}
+
+static void list_changes(struct review *review) {
+  const struct matching *matching = &review->matching;
+  for (uint32_t f = 0; f < matching->profiles[NEW]->function_count; f++)
+    add_change(review, matching->partners[NEW][f].function, f, matching->partners[NEW][f].kind);
+  for (uint32_t f = 0; f < matching->profiles[OLD]->function_count; f++)
+    if (matching->partners[OLD][f].kind == MATCH_NONE)
+      add_change(review, f, NO_FUNCTION, MATCH_NONE);
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    for (enum side side = OLD; side < SIDES; side++)
+      change->shares[side] = overlap_share(change->weights[side], review->totals[side]);
+    review->function_overlap += overlap_of(change->weights, review->totals);
+  }
+}
+
+/* In changed code, a site with one callee on each side is a direct call that was edited. */
+static void drop_edited_calls(turn_list *turns, size_t first) {
+  size_t kept = first;
+  for (size_t i = first; i < turns->count; i++) {
+    const struct turn *turn = &turns->items[i];
+    if (turn->favourites[NEW].kind != EDGE_CALL || turn_odds(turn, OLD, OLD) < 1 ||
+        turn_odds(turn, NEW, NEW) < 1)
+      turns->items[kept++] = *turn;
+  }
+  turns->count = kept;
+}
+
+static void compare_edges(struct review *review, struct scale_test *scale) {
+  const struct matching *matching = &review->matching;
+  const double totals[SIDES] = {overlap_total(matching->profiles[OLD]),
+                                overlap_total(matching->profiles[NEW])};
+  struct edge_comparison edges = {0};
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    const struct function *old = change_function(review, change, OLD);
+    const struct function *new = change_function(review, change, NEW);
+    scale->failed |= change->match != MATCH_NAME || change->code == CODE_CHANGED;
+    if (!old || !new)
+      continue;
+    edges_compare(&edges, matching, old, new);
+    scale_see_functions(scale, matching, old, new, &edges);
+    review->edge_overlap += overlap_of_edges(&edges, totals);
+    for (enum side side = OLD; side < SIDES; side++)
+      review->uncompared[side] += overlap_share(edges.uncompared[side], totals[side]);
+    if (old->weight && new->weight)
+      change->edge_overlap =
+          overlap_of_edges(&edges, (double[]){(double)old->weight, (double)new->weight});
+    size_t first_turn = review->turns.count;
+    if (change->selected)
+      turns_find(&review->turns, change->functions, &edges, totals);
+    if (change->code == CODE_CHANGED)
+      drop_edited_calls(&review->turns, first_turn);
+  }
+  free(edges.edges.items);
+  scale_see_loose_records(scale, matching);
+  turns_sort(&review->turns);
+}
+
+/* fdata also names functions that are only called, so those without weight say nothing. */
+static void compare_weights_only(struct review *review, struct scale_test *scale) {
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    scale_see_counts(scale, change->weights[OLD], change->weights[NEW]);
+    scale->failed |= change->code == CODE_CHANGED || change_is_rename(change);
+  }
+  /* Against an empty file, anything at all is a difference. */
+  for (enum side side = OLD; side < SIDES; side++)
+    if (review->matching.profiles[side]->header.format == FORMAT_EMPTY)
+      scale->failed |= review->changes.count > 0;
+  review->edge_overlap = review->uncompared[OLD] = review->uncompared[NEW] = NAN;
+}
+
+static bool listings_equal(const struct review *review) {
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    if (change->match != MATCH_NAME ||
+        !listing_equal(change_function(review, change, OLD), change_function(review, change, NEW)))
+      return false;
+  }
+  return true;
+}
+
+static bool differs(const struct review *review, const struct scale_test *scale) {
+  if (review->matching.profiles[OLD]->header.format != FORMAT_DUMP)
+    return scale->failed;
+  /* A listing has counts that the model lacks, and lacks the edges through padding. */
+  bool only_scaled = !scale->failed && scale->factor[OLD] != scale->factor[NEW];
+  return !only_scaled && !listings_equal(review);
+}
+
+/* Sums of shares miss 1 by rounding; and without counts there are no shares. */
+static void settle_overlap(const struct review *review, double *overlap) {
+  if (review->totals[OLD] == 0 || review->totals[NEW] == 0)
+    *overlap = NAN;
+  else if (!isnan(*overlap) && (!review->differs || *overlap > 1 - 1e-12))
+    *overlap = 1;
+}
+
+static int compare_heat(const void *left, const void *right) {
+  const struct change *a = left, *b = right;
+  if (change_heat(a) != change_heat(b))
+    return COMPARE(change_heat(b), change_heat(a));
+  if (a->functions[NEW] != b->functions[NEW])
+    return COMPARE(a->functions[NEW], b->functions[NEW]);
+  return COMPARE(a->functions[OLD], b->functions[OLD]);
+}
+
+bool review_make(struct review *review, const struct settings *settings,
+                 struct profile *const profiles[SIDES], struct error *err) {
+  for (enum side side = OLD; side < SIDES && settings->weight == WEIGHT_INSTRUCTIONS; side++)
+    if (!instructions_known(profiles[side], settings->sides[side].title, err))
+      return false;
+  *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
+  list_changes(review);
+  struct scale_test scale = {0};
+  if (edges_comparable(&review->matching))
+    compare_edges(review, &scale);
+  else
+    compare_weights_only(review, &scale);
+  review->differs = differs(review, &scale);
+  settle_overlap(review, &review->function_overlap);
+  settle_overlap(review, &review->edge_overlap);
+  sort(review->changes.items, review->changes.count, sizeof(struct change), compare_heat);
+  verdicts_reach(review);
+  return true;
+}
+
+void review_free(struct review *review) {
+  matching_free(&review->matching);
+  free(review->changes.items);
+  free(review->turns.items);
+}
+
+static double movement(const struct change *change) {
+  return fabs(change->shares[NEW] - change->shares[OLD]);
+}
+
+static int compare_movement(const void *left, const void *right) {
+  const struct change *a = *(const struct change *const *)left;
+  const struct change *b = *(const struct change *const *)right;
+  return movement(a) != movement(b) ? COMPARE(movement(b), movement(a)) : COMPARE(a, b);
+}
+
+change_list review_by_movement(const struct review *review) {
+  change_list list = {0};
+  for (size_t i = 0; i < review->changes.count; i++)
+    if (review->changes.items[i].selected)
+      *ARRAY_PUSH(list) = &review->changes.items[i];
+  sort(list.items, list.count, sizeof(void *), compare_movement);
+  return list;
+}

@@ -1,0 +1,72 @@
+/* Every figure and verdict about two profiles, before any of it is put into words. docs/review.md
+ * defines them. A figure that cannot be computed is NaN. */
+#ifndef DIFF_REVIEW_H
+#define DIFF_REVIEW_H
+#include "diff/settings.h"
+#include "diff/turns.h"
+
+enum trend { TREND_STEADY, TREND_HOT, TREND_COLD, TREND_GREW, TREND_SHRANK, TREND_DILUTED };
+enum workload { WORKLOAD_UNKNOWN, WORKLOAD_SAME, WORKLOAD_DIFFERENT };
+
+/* A pair of functions, or one without a partner. */
+struct change {
+  uint32_t functions[SIDES]; /* NO_FUNCTION where it is absent. */
+  enum match_kind match;
+  enum code_verdict code;
+  enum trend trend;
+  uint64_t weights[SIDES];
+  double shares[SIDES];
+  double edge_overlap; /* Within the function: as if it were the whole of both profiles. */
+  bool selected;       /* By --function. */
+};
+
+/* Some of the functions, and their shares together. */
+struct tally {
+  size_t count;
+  double shares[SIDES];
+};
+
+struct review {
+  const struct settings *settings;
+  struct matching matching;
+  ARRAY(struct change) changes; /* Hottest first, by the larger share. */
+  turn_list turns;              /* Hottest first; of selected functions only. */
+
+  double totals[SIDES]; /* Of the weight that --weight picked. */
+  double function_overlap, edge_overlap;
+  double uncompared[SIDES]; /* The share of paired functions' edges without a counterpart. */
+  struct tally paired, changed, renamed, alone[SIDES];
+
+  enum code_verdict code;
+  enum workload workload;
+  bool differs; /* In anything but scale. */
+};
+
+/* The settings and the profiles must outlive the review. After a failure there is nothing to free.
+ */
+bool review_make(struct review *review, const struct settings *settings,
+                 struct profile *const profiles[SIDES], struct error *err);
+void review_free(struct review *review);
+
+typedef ARRAY(const struct change *) change_list;
+
+/* The selected changes, those whose share moved most first. The caller frees the items. */
+change_list review_by_movement(const struct review *review);
+
+/* NULL if the function is absent on that side. */
+const struct function *change_function(const struct review *review, const struct change *change,
+                                       enum side side);
+
+/* The side whose name stands for the change. */
+static inline enum side change_side(const struct change *change) {
+  return change->functions[NEW] == NO_FUNCTION ? OLD : NEW;
+}
+
+static inline double change_heat(const struct change *change) {
+  return MAX(change->shares[OLD], change->shares[NEW]);
+}
+
+static inline bool change_is_rename(const struct change *change) {
+  return change->match != MATCH_NONE && change->match != MATCH_NAME;
+}
+#endif

@@ -1,0 +1,113 @@
+/* The verdict, and the sentences that back it or limit it. */
+#include "diff/story.h"
+
+#include <math.h>
+
+static const char *without_counts(const struct review *review) {
+  if (review->totals[OLD] > 0)
+    return "The new profile has no counts.";
+  if (review->totals[NEW] > 0)
+    return "The old profile has no counts.";
+  if (!review->differs)
+    return "No change. Neither profile has counts.";
+  return review->code == CODE_CHANGED ? "Changed code. Neither profile has counts."
+                                      : "Neither profile has counts.";
+}
+
+static const char *find_verdict(struct story *story) {
+  const struct review *review = story->review;
+  if (review->workload == WORKLOAD_UNKNOWN)
+    return without_counts(review);
+  if (!review->differs && review->totals[OLD] != review->totals[NEW])
+    return story_format(story, "Same code, same workload: no change but scale (x%.4g).",
+                        review->totals[NEW] / review->totals[OLD]);
+  if (!review->differs)
+    return "Same code, same workload: no change.";
+  if (review->paired.count == 0)
+    return "The profiles have no function in common.";
+  bool same = review->workload == WORKLOAD_SAME;
+  if (review->code == CODE_CHANGED)
+    return same ? "Changed code, same workload." : "Changed code, different workload.";
+  if (review->code == CODE_SAME)
+    return same ? "Same code, same workload, with small differences."
+                : "Same code, different workload.";
+  return same ? "Same workload; the profiles do not tell whether the code changed."
+              : "Different workload; the profiles do not tell whether the code changed.";
+}
+
+/* In a sentence, a share of nothing reads better as a number than as a dash. */
+static struct figure percent(double share) {
+  return share == 0 ? (struct figure){"0%"} : figure_share(share);
+}
+
+static const char *word_overlap(struct story *story) {
+  const struct review *review = story->review;
+  if (isnan(review->function_overlap))
+    return "";
+  if (isnan(review->edge_overlap))
+    return story_format(story, "Overlap: functions %s.", percent(review->function_overlap).text);
+  return story_format(story, "Overlap: functions %s, edges %s.",
+                      percent(review->function_overlap).text, percent(review->edge_overlap).text);
+}
+
+static const char *word_weight(struct story *story, const struct tally *tally, enum side side) {
+  if (story->review->totals[side] == 0)
+    return "";
+  return story_format(story, " (%s of the %s weight)", percent(tally->shares[side]).text,
+                      side == OLD ? "old" : "new");
+}
+
+static void tell_of_code(struct story *story) {
+  const struct review *review = story->review;
+  if (review->changed.count == 0)
+    return;
+  strings_add_format(
+      &story->facts, "Code changed in %s of %s paired function%s%s%s.",
+      figure_count(review->changed.count).text, figure_count(review->paired.count).text,
+      plural(review->paired.count), word_weight(story, &review->changed, NEW),
+      profile_has_blocks(review->matching.profiles[NEW]) ? "" : ", going by offsets");
+  if (review->uncompared[OLD] > 0 || review->uncompared[NEW] > 0)
+    strings_add_format(
+        &story->facts, "%s of the old weight and %s of the new could not be compared edge by edge.",
+        percent(review->uncompared[OLD]).text, percent(review->uncompared[NEW]).text);
+}
+
+static void tell_of_strangers(struct story *story) {
+  const struct tally *alone = story->review->alone;
+  struct text fact = {0};
+  for (enum side side = OLD; side < SIDES; side++)
+    if (alone[side].count > 0)
+      text_add_format(&fact, "%sOnly in %s: %s function%s%s.", fact.length ? " " : "",
+                      side == OLD ? "old" : "new", figure_count(alone[side].count).text,
+                      plural(alone[side].count), word_weight(story, &alone[side], side));
+  if (fact.length > 0)
+    strings_add(&story->facts, text_string(&fact));
+  text_free(&fact);
+}
+
+static void tell_of_limits(struct story *story) {
+  const struct matching *matching = &story->review->matching;
+  const struct header *old = &matching->profiles[OLD]->header;
+  const struct header *new = &matching->profiles[NEW]->header;
+  if (old->format == FORMAT_EMPTY || new->format == FORMAT_EMPTY)
+    return;
+  struct error conflict;
+  if (old->format != new->format)
+    strings_add(&story->facts, "One file is fdata and one YAML, so only functions are compared.");
+  else if (old->dfs_order != new->dfs_order)
+    strings_add(&story->facts, "The files differ in dfs-order, so hashes and edges are not "
+                               "comparable and were left out.");
+  else if (old->format == FORMAT_YAML && !matching->hashes_comparable)
+    strings_add(&story->facts, "The files differ in hash-func or BOLT release, so hashes are not "
+                               "comparable and were left out.");
+  else if (old->samples && old->bolted == new->bolted && !header_agrees(old, new, &conflict))
+    strings_add(&story->facts, "The samples are of different events.");
+}
+
+void story_summarize(struct story *story) {
+  story->verdict = find_verdict(story);
+  story->overlap = word_overlap(story);
+  tell_of_code(story);
+  tell_of_strangers(story);
+  tell_of_limits(story);
+}

@@ -1,0 +1,108 @@
+#include "diff/verdicts.h"
+
+#include <math.h>
+
+/* A share must move by this much, and by this part of itself, to count as moved. */
+static const double LEAST_MOVE = 0.0005, LEAST_RELATIVE_MOVE = 0.01;
+/* A function is hot from this share, and cold in a profile where it has a tenth of that heat. */
+static const double HOT_SHARE = 0.005, COLD_FACTOR = 0.1;
+/* A diluted function has kept at least this part of its count. */
+static const double KEPT_COUNT = 0.75;
+/* Overlaps from which a workload is the same. Changed code moves weight by itself. */
+static const double SAME_WORKLOAD = 0.9, SAME_WORKLOAD_IN_CHANGED_CODE = 0.8;
+
+static int compare_doubles(const void *a, const void *b) {
+  return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* How much longer the new run was: the median growth of the functions that ran in both. */
+static double typical_growth(const struct review *review) {
+  ARRAY(double) ratios = {0};
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const uint64_t *weights = review->changes.items[i].weights;
+    if (weights[OLD] && weights[NEW])
+      *ARRAY_PUSH(ratios) = (double)weights[NEW] / (double)weights[OLD];
+  }
+  sort(ratios.items, ratios.count, sizeof *ratios.items, compare_doubles);
+  double median = ratios.count ? ratios.items[(ratios.count - 1) / 2] : 1;
+  free(ratios.items);
+  return median;
+}
+
+/* Its count held up, also against the length of the run, and the total's growth explains most of
+ * the fall in its share. */
+static bool is_diluted(const struct change *change, double run_growth) {
+  double growth = (double)change->weights[NEW] / (double)change->weights[OLD];
+  double kept = growth / MAX(run_growth, 1);
+  return kept >= KEPT_COUNT && change->shares[NEW] / change->shares[OLD] < pow(MIN(kept, 1), 3);
+}
+
+static enum trend find_trend(const struct change *change, double run_growth) {
+  double old = change->shares[OLD], new = change->shares[NEW];
+  if (fabs(new - old) < MAX(LEAST_MOVE, LEAST_RELATIVE_MOVE * change_heat(change)))
+    return TREND_STEADY;
+  if (new > old)
+    return new >= HOT_SHARE &&old <= new *COLD_FACTOR ? TREND_HOT : TREND_GREW;
+  if (is_diluted(change, run_growth))
+    return TREND_DILUTED;
+  return old >= HOT_SHARE && new <= old *COLD_FACTOR ? TREND_COLD : TREND_SHRANK;
+}
+
+static void count_in(struct tally *tally, const struct change *change) {
+  tally->count++;
+  for (enum side side = OLD; side < SIDES; side++)
+    tally->shares[side] = MIN(tally->shares[side] + change->shares[side], 1);
+}
+
+static void count_change(struct review *review, const struct change *change) {
+  if (change->match != MATCH_NONE)
+    count_in(&review->paired, change);
+  else if (change_heat(change) > 0 || change_function(review, change, change_side(change))->listing)
+    count_in(&review->alone[change_side(change)], change);
+  if (change->code == CODE_CHANGED)
+    count_in(&review->changed, change);
+  if (change_is_rename(change))
+    count_in(&review->renamed, change);
+}
+
+/* Two workloads take different paths through one function, and its offsets then disagree just as
+ * if it had changed. That is the likelier cause when nearly all other functions agree. */
+static void doubt_offsets(struct review *review) {
+  if (!review->matching.one_build || profile_has_blocks(review->matching.profiles[OLD]) ||
+      review->function_overlap >= SAME_WORKLOAD)
+    return;
+  for (size_t i = 0; i < review->changes.count; i++)
+    if (review->changes.items[i].code == CODE_CHANGED)
+      review->changes.items[i].code = CODE_UNKNOWN;
+}
+
+static enum code_verdict judge_code(const struct review *review) {
+  if (review->changed.count > 0)
+    return CODE_CHANGED;
+  for (size_t i = 0; i < review->changes.count; i++)
+    if (review->changes.items[i].code == CODE_SAME)
+      return CODE_SAME;
+  return match_same_build_id(&review->matching) ? CODE_SAME : CODE_UNKNOWN;
+}
+
+static enum workload judge_workload(const struct review *review) {
+  if (isnan(review->function_overlap))
+    return WORKLOAD_UNKNOWN;
+  bool same = review->function_overlap >=
+              (review->code == CODE_CHANGED ? SAME_WORKLOAD_IN_CHANGED_CODE : SAME_WORKLOAD);
+  if (review->code == CODE_SAME && review->edge_overlap < SAME_WORKLOAD)
+    same = false;
+  return same ? WORKLOAD_SAME : WORKLOAD_DIFFERENT;
+}
+
+void verdicts_reach(struct review *review) {
+  doubt_offsets(review);
+  double run_growth = typical_growth(review);
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    change->trend = find_trend(change, run_growth);
+    count_change(review, change);
+  }
+  review->code = judge_code(review);
+  review->workload = judge_workload(review);
+}

@@ -1,0 +1,125 @@
+#include "diff/page.h"
+#include "diff/patch.h"
+#include "diff/write.h"
+#include "io/output.h"
+#include "report/escape.h"
+
+/* The sortable table has all that moved, and at least this many rows. */
+enum { TABLE_ROWS = 200 };
+
+static void add_element(struct text *out, const char *open, const char *content,
+                        const char *close) {
+  text_add_string(out, open);
+  escape_html(out, content);
+  text_add_string(out, close);
+}
+
+static void add_summary(struct text *out, const struct story *story) {
+  text_add_string(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                       "<meta name=\"viewport\" content=\"width=device-width\">\n");
+  add_element(out, "<title>", story->titles[OLD], " → ");
+  add_element(out, "", story->titles[NEW], "</title>\n");
+  text_add_format(out, "<style>\n%s</style>\n</head>\n<body>\n", PAGE_STYLE);
+  add_element(out, "<p class=\"quiet\"><code>", story->titles[OLD], "</code> → ");
+  add_element(out, "<code>", story->titles[NEW], "</code></p>\n");
+  add_element(out, "<h1>", story->verdict, "</h1>\n");
+  add_element(out, "<p><strong>", story->overlap, "</strong></p>\n");
+  for (size_t i = 0; i < story->facts.count; i++)
+    add_element(out, "<p>", story->facts.items[i], "</p>\n");
+}
+
+static void add_mover(struct text *out, struct story *story, const struct change *change) {
+  text_add_string(out, "<tr>");
+  for (enum side side = OLD; side < SIDES; side++) {
+    text_add_format(out, "<td class=\"number\" data-value=\"%.6g\">", change->shares[side]);
+    add_element(out, "", figure_share(change->shares[side]).text, "</td>");
+  }
+  double move = change->shares[NEW] - change->shares[OLD];
+  text_add_format(out, "<td class=\"number%s\" data-value=\"%.6g\">%+.2f</td>",
+                  change->trend == TREND_STEADY ? ""
+                  : move > 0                    ? " up"
+                                                : " down",
+                  move, 100 * move);
+  enum side side = change_side(change);
+  add_element(out, "<td><code title=\"", labels_get(&story->labels[side], change->functions[side]),
+              "\">");
+  add_element(out, "", story_name(story, side, change->functions[side]), "</code></td>");
+  add_element(out, "<td>", story_remark(story, change), "</td></tr>\n");
+}
+
+static void add_movers(struct text *out, struct story *story) {
+  const struct review *review = story->review;
+  change_list movers = review_by_movement(review);
+  text_add_string(out, "<h2>Moved most</h2>\n<div class=\"scroll\"><table id=\"movers\">\n"
+                       "<thead><tr><th class=\"number\"><button>Old</button></th>"
+                       "<th class=\"number\"><button>New</button></th>"
+                       "<th class=\"number\"><button>Change</button></th>"
+                       "<th><button>Function</button></th><th><button>What happened</button></th>"
+                       "</tr></thead>\n<tbody>\n");
+  for (size_t i = 0; i < movers.count; i++)
+    if (i < TABLE_ROWS || movers.items[i]->trend != TREND_STEADY)
+      add_mover(out, story, movers.items[i]);
+  text_add_string(out, "</tbody></table></div>\n");
+  free(movers.items);
+}
+
+static void add_list(struct text *out, struct story *story, const struct story_list *list) {
+  add_element(out, "<h2>", story_heading(story, list), "</h2>\n");
+  text_add_string(out, "<table>\n<tr><th class=\"number\">Old</th><th class=\"number\">New</th>"
+                       "<th>Function</th><th>What happened</th></tr>\n");
+  for (size_t i = 0; i < list->rows.count; i++) {
+    const struct story_row *row = &list->rows.items[i];
+    add_element(out, "<tr><td class=\"number\">", row->figures[OLD].text, "</td>");
+    add_element(out, "<td class=\"number\">", row->figures[NEW].text, "</td>");
+    add_element(out, "<td><code>", row->function, "</code></td><td>");
+    for (size_t part = 0; row->remark[part]; part++)
+      add_element(out, part % 2 ? "<code>" : "", row->remark[part], part % 2 ? "</code>" : "");
+    text_add_string(out, "</td></tr>\n");
+  }
+  text_add_string(out, "</table>\n");
+}
+
+/* Cuts `lines` up. */
+static void add_patch_lines(struct text *out, char *lines) {
+  for (char *line; *(line = strsep(&lines, "\n")) && lines;) {
+    if (*line == '+')
+      add_element(out, "<ins>", line, "</ins>\n");
+    else if (*line == '-')
+      add_element(out, "<del>", line, "</del>\n");
+    else
+      add_element(out, "", line, "\n");
+  }
+}
+
+static void add_patches(FILE *stream, struct text *out, struct story *story) {
+  struct text patch = {0};
+  const char *heading = "<h2>Function diffs, hottest first</h2>\n";
+  for (size_t i = 0; i < story->review->changes.count && !ferror(stream); i++) {
+    const struct change *change = &story->review->changes.items[i];
+    if (!patch_make(&patch, story, change, false))
+      continue;
+    enum side side = change_side(change);
+    text_add_string(out, heading);
+    heading = "";
+    add_element(out, "<details><summary><code>", story_name(story, side, change->functions[side]),
+                "</code></summary><pre>");
+    text_add_char(&patch, '\0');
+    add_patch_lines(out, patch.bytes);
+    text_add_string(out, "</pre></details>\n");
+    output_drain(stream, out);
+  }
+  text_free(&patch);
+}
+
+void write_html(FILE *stream, struct story *story, string_list *warnings) {
+  struct text out = {0};
+  add_summary(&out, story);
+  add_movers(&out, story);
+  for (enum story_topic topic = TOPIC_RENAMED; topic < TOPICS; topic++)
+    if (story->lists[topic].rows.count > 0)
+      add_list(&out, story, &story->lists[topic]);
+  page_add_graphs(&out, story, warnings);
+  add_patches(stream, &out, story);
+  text_add_format(&out, "<script>\n%s</script>\n</body>\n</html>\n", PAGE_SCRIPT);
+  output_drain_all(stream, &out);
+}

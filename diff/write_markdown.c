@@ -1,0 +1,115 @@
+#include "diff/patch.h"
+#include "diff/write.h"
+#include "io/output.h"
+#include "report/escape.h"
+
+/* GitHub takes 65,536 characters, and no character is less than a byte. The rest is room for the
+ * closing notes. One function's diff gets only part, so that it does not crowd out the others. */
+enum { MOST_BYTES = 65000, MOST_PATCH_BYTES = 12000 };
+
+/* Takes back what was added since `mark` if the report has grown too long. */
+static bool fits(struct text *out, size_t mark) {
+  if (out->length <= MOST_BYTES)
+    return true;
+  out->length = mark;
+  return false;
+}
+
+static bool add_summary(struct text *out, const struct story *story) {
+  text_add_format(out, "### %s\n\n", story->verdict);
+  size_t mark = out->length;
+  escape_markdown_code(out, story->titles[OLD], false);
+  text_add_string(out, " → ");
+  escape_markdown_code(out, story->titles[NEW], false);
+  text_add_string(out, "\n\n");
+  if (*story->overlap) {
+    text_add_string(out, "- ");
+    escape_markdown(out, story->overlap);
+    text_add_char(out, '\n');
+  }
+  for (size_t i = 0; i < story->facts.count; i++) {
+    text_add_string(out, "- ");
+    escape_markdown(out, story->facts.items[i]);
+    text_add_char(out, '\n');
+  }
+  return fits(out, mark);
+}
+
+static void add_row(struct text *out, const struct story_row *row) {
+  for (enum side side = OLD; side < SIDES; side++) {
+    text_add_string(out, "| ");
+    escape_markdown(out, row->figures[side].text);
+    text_add_char(out, ' ');
+  }
+  text_add_string(out, "| ");
+  escape_markdown_code(out, row->function, true);
+  text_add_string(out, " | ");
+  for (size_t i = 0; row->remark[i]; i++) {
+    if (i % 2)
+      escape_markdown_code(out, row->remark[i], true);
+    else
+      escape_markdown(out, row->remark[i]);
+  }
+  text_add_string(out, " |\n");
+}
+
+static bool add_list(struct text *out, struct story *story, const struct story_list *list) {
+  for (size_t i = 0; i < list->rows.count; i++) {
+    size_t mark = out->length;
+    if (i == 0)
+      text_add_format(out, "\n| Old | New | %s | |\n|--:|--:|---|---|\n",
+                      story_heading(story, list));
+    add_row(out, &list->rows.items[i]);
+    if (!fits(out, mark))
+      return false;
+  }
+  return true;
+}
+
+static void add_patch(struct text *out, const char *name, struct text *patch) {
+  bool cut = patch->length > MOST_PATCH_BYTES;
+  if (cut) {
+    const char *end = memrchr(patch->bytes, '\n', MOST_PATCH_BYTES);
+    patch->length = end ? (size_t)(end + 1 - patch->bytes) : 0;
+  }
+  const char *content = text_string(patch);
+  text_add_char(out, '\n');
+  escape_markdown_code(out, name, false);
+  text_add_string(out, cut ? " (only the start of its diff)\n\n" : "\n\n");
+  escape_markdown_fence(out, content);
+  text_add_format(out, "diff\n%s", content);
+  escape_markdown_fence(out, content);
+  text_add_char(out, '\n');
+}
+
+static bool add_patches(struct text *out, struct story *story) {
+  struct text patch = {0};
+  bool complete = true, opened = false;
+  for (size_t i = 0; i < story->review->changes.count && complete; i++) {
+    const struct change *change = &story->review->changes.items[i];
+    if (!patch_make(&patch, story, change, false))
+      continue;
+    if (!opened)
+      text_add_string(out, "\n<details><summary>Function diffs, hottest first</summary>\n");
+    opened = true;
+    size_t mark = out->length;
+    enum side side = change_side(change);
+    add_patch(out, story_name(story, side, change->functions[side]), &patch);
+    complete = fits(out, mark);
+  }
+  if (opened)
+    text_add_string(out, "\n</details>\n");
+  text_free(&patch);
+  return complete;
+}
+
+void write_markdown(FILE *stream, struct story *story) {
+  struct text out = {0};
+  bool complete = add_summary(&out, story);
+  for (enum story_topic topic = 0; topic < TOPICS && complete; topic++)
+    complete = add_list(&out, story, &story->lists[topic]);
+  if (!complete || !add_patches(&out, story))
+    text_add_string(&out,
+                    "\nThe rest was left out to fit a comment; the text format has it all.\n");
+  output_drain_all(stream, &out);
+}

@@ -1,0 +1,119 @@
+"""Which functions and blocks boltprof-diff pairs."""
+
+import random
+import unittest
+
+from diff_support import DiffCase, block, chain, function, weighing, yaml_profile
+
+
+def body(label, size=8):
+    return [(label, i) for i in range(size)]
+
+
+class Names(DiffCase):
+    def test_suffixes(self):
+        cases = [("f", "f", "name"), ("f/1", "f/3", "name"), ("f/1(*2)", "f/1", "name"),
+                 ("f/1", "f/dir/a.c/1", "common-name"), ("f/1", "f", "common-name"),
+                 ("f.llvm.123", "f.llvm.456", "common-name"), ("f.llvm.123", "f", "common-name"),
+                 ("f.constprop.0/1", "f.isra.0/1", "common-name"), ("f.part.0/1", "f.lto_priv.2", "common-name"),
+                 ("f.__uniq.77/1", "f.__uniq.78/1", "common-name"),
+                 ("f.cold/1", "f.isra.0.cold/1", "common-name"),
+                 ("_ZN3app3run17h0123456789abcdefE", "_ZN3app3run17hfedcba9876543210E", "common-name"),
+                 ("f.cold/1", "f", None), ("main.run", "main.stop", None), ("net/a.F", "net/b.G", None)]
+        for old, new, match in cases:
+            with self.subTest(old=old, new=new):
+                pairs = self.pairs([chain(old, body("before"))], [chain(new, body("after", 5))])
+                self.assertEqual(list(pairs.values()), [(new, match)] if match else [])
+
+    def test_code_decides_among_renumbered_locals(self):
+        old = [chain("helper/1", body("a")), chain("helper/2", body("b"))]
+        new = [chain("helper/1", body("c")), chain("helper/2", body("a")), chain("helper/3", body("b"))]
+        self.assertEqual(self.pairs(old, new), {"helper/1": ("helper/2", "name"), "helper/2": ("helper/3", "name")})
+
+    def test_offsets_decide_among_renumbered_locals(self):
+        text = "1 h/{0} 4 1 h/{0} 9 0 50\n1 h/{1} 20 1 h/{1} 30 0 5\n1 main 1 1 h/{0} 0 0 1\n0 [unknown] 0 1 h/{1} 0 0 2\n"
+        self.diff(text.format(1, 2), text.format(2, 1), status=0)
+
+    def test_locals_that_all_changed_keep_their_numbers(self):
+        old, new = ([chain(f"helper/{n}", body((side, n))) for n in (1, 2)] for side in "ab")
+        self.assertEqual(self.pairs(old, new), {name: (name, "name") for name in ("helper/1", "helper/2")})
+
+
+class Code(DiffCase):
+    def test_unique_hash(self):
+        self.assertEqual(self.pairs([chain("f", body("a"))], [chain("g", body("a"))]), {"f": ("g", "hash")})
+
+    def test_twins_stay_unpaired(self):
+        self.assertEqual(self.pairs([chain(name, body("a")) for name in "ab"],
+                                    [chain(name, body("a")) for name in "xy"]), {})
+
+    def test_callers_tell_twins_apart(self):
+        def side(first, second):
+            return [chain("p", body("p"), calls=[first]), chain("q", body("q"), calls=[second]),
+                    chain(first, body("twin", 2)), chain(second, body("twin", 2))]
+        pairs = self.pairs(side("a", "b"), side("y", "x"))
+        self.assertEqual((pairs["a"], pairs["b"]), (("y", "similar"), ("x", "similar")))
+
+    def test_renamed_and_edited(self):
+        old = [chain("main", body("main"), calls=["parse", "gone"]), chain("parse", body("parse")),
+               chain("gone", body("gone"))]
+        new = [chain("main", body("main"), calls=["read", "fresh"]), chain("read", body("parse", 7) + ["edit"]),
+               chain("fresh", body("fresh", 5))]
+        self.assertEqual(self.pairs(old, new), {"main": ("main", "name"), "parse": ("read", "similar")})
+
+    def test_one_build_has_no_renames(self):
+        """Two runs meet different instances of one template, from different callers."""
+        def run(caller, instance):
+            shared = [chain(f"f{i}", body(i), calls=[instance] * (i == caller)) for i in range(20)]
+            return yaml_profile(shared + [chain(instance, body("template"))], binary_build_id="abc1")
+        for old, new in [("grow_int", "grow_long"), ("grow/1", "grow/2"), ("grow.isra.0", "grow.isra.1")]:
+            with self.subTest(old):
+                self.assertNotIn(old, self.pairs(run(1, old), run(2, new)))
+
+    def test_hashes_of_other_settings_are_left_out(self):
+        for header in ({"hash_func": "std-hash"}, {"dfs_order": True}):
+            with self.subTest(header):
+                new = yaml_profile([chain("f", body("other"))], **header)
+                report = self.report([chain("f", body("a"))], new)
+                self.assertIsNone(report["functions"][0]["code_changed"])
+                self.assertIn("not comparable", report["notes"][-1])
+                self.assertEqual(report["overlap"]["edges"], None if "dfs_order" in header else 1)
+
+    def test_order_fids_and_scale_change_no_pair(self):
+        rng = random.Random(1)
+        calls = {i: rng.sample(range(60), 3) for i in range(60)}
+
+        def side(prefix, count):
+            def name(i):
+                return f"kept{i}" if i % 3 == 0 else f"{prefix}{i * ord(prefix) % 61}"
+            return [chain(name(i), body(i % 20, 6) + [(prefix, i)], count, [name(c) for c in calls[i]])
+                    for i in range(60)], [name(i) for i in range(60)]
+        (old, old_names), (new, new_names) = side("a", 10), side("b", 10)
+        pairs = self.pairs(old, new)
+        self.assertEqual({name: partner for name, (partner, _) in pairs.items()}, dict(zip(old_names, new_names)))
+        scaled = side("b", 7000)[0]
+        rng.shuffle(scaled)
+        self.assertEqual(self.pairs(old, yaml_profile(scaled, first_fid=500)), pairs)
+
+
+class Blocks(DiffCase):
+    def test_blocks_pair_under_new_ids(self):
+        old = function("f", [block(0, "entry", [(1, 90), (2, 10)]), block(1, "a", [(2, 90)]), block(2, "exit")])
+        new = function("f", [block(0, "entry", [(5, 90), (3, 10)]), block(3, "exit"), block(5, "a", [(3, 90)])])
+        report = self.report([old], [new])
+        self.assertEqual((report["code_changed"], report["overlap"]["edges"]), (True, 1))
+
+    def test_an_edited_block_pairs_along_the_edges(self):
+        report = self.report([chain("f", ["a", "b", "c"])], [chain("f", ["a", "edited", "c"])])
+        self.assertEqual(report["overlap"]["edges"], 1)
+
+    def test_weight_without_a_counterpart_is_told(self):
+        old = function("f", [block(0, "entry", [(1, 100)]), block(1, "exit")])
+        new = function("f", [block(0, "entry", [(1, 25), (2, 50)]), block(1, "added", [(2, 25)]), block(2, "exit")])
+        report = self.report([old, weighing("g", 100)], [new, weighing("g", 100)])
+        self.assertEqual((report["old"]["uncompared_share"], report["new"]["uncompared_share"]), (0, 0.25))
+        self.assertEqual(report["overlap"], {"functions": 1, "edges": 0.75})
+
+
+if __name__ == "__main__":
+    unittest.main()
