@@ -48,13 +48,12 @@ static void list_changes(struct review *review) {
   }
 }
 
-/* In changed code, a site with one callee on each side is a direct call that was edited. */
-static void drop_edited_calls(turn_list *turns, size_t first) {
+/* In changed code, a site where neither side ever took the other's way was most likely edited. */
+static void drop_edits(turn_list *turns, size_t first) {
   size_t kept = first;
   for (size_t i = first; i < turns->count; i++) {
     const struct turn *turn = &turns->items[i];
-    if (turn->favourites[NEW].kind != EDGE_CALL || turn_odds(turn, OLD, OLD) < 1 ||
-        turn_odds(turn, NEW, NEW) < 1)
+    if (turn->favourites[NEW].counts[OLD] > 0 || turn->favourites[OLD].counts[NEW] > 0)
       turns->items[kept++] = *turn;
   }
   turns->count = kept;
@@ -84,7 +83,7 @@ static void compare_edges(struct review *review, struct scale_test *scale) {
     if (change->selected)
       turns_find(&review->turns, change->functions, &edges, totals);
     if (change->code == CODE_CHANGED)
-      drop_edited_calls(&review->turns, first_turn);
+      drop_edits(&review->turns, first_turn);
   }
   free(edges.edges.items);
   scale_see_loose_records(scale, matching);

@@ -2,8 +2,8 @@
 
 #include <stdarg.h>
 
-/* In bytes. A longer name loses its parameters, and one that is still too long its middle. */
-enum { ROOMY_NAME = 60, LONGEST_NAME = 100, NAME_HEAD = 48, NAME_TAIL = 48 };
+/* A longer name loses its parameters, and one that is still too long its middle. */
+enum { ROOMY_NAME = 60, LONGEST_NAME = 100 };
 
 const char *story_format(struct story *story, const char *format, ...) {
   char *made;
@@ -32,10 +32,13 @@ const char *story_name(struct story *story, enum side side, uint32_t function) {
     return full;
   struct text brief = {0};
   demangle_add(&brief, labels->profile->functions[function].name, NAME_SHORT);
-  const char *name = text_string(&brief);
-  if (brief.length > LONGEST_NAME && strcmp(name, labels->profile->functions[function].name) != 0)
-    name = story_format(story, "%.*s...%s", NAME_HEAD, name, name + brief.length - NAME_TAIL);
-  name = keep_visible(story, name);
+  const char *name = keep_visible(story, text_string(&brief));
+  /* A name that is not mangled stays whole, so that it can be searched for. */
+  if (strcmp(text_string(&brief), labels->profile->functions[function].name) != 0) {
+    brief.length = 0;
+    label_add_within(&brief, name, LONGEST_NAME);
+    name = arena_copy_string(&story->arena, text_string(&brief));
+  }
   text_free(&brief);
   return name;
 }

@@ -19,7 +19,7 @@ static void examine_site(turn_list *turns, const uint32_t functions[SIDES],
     }
   }
   turn.heat = overlap_of(turn.totals, totals);
-  if (turn.heat < HOT_SITE)
+  if (turn.heat < HOT_SITE || turn.favourites[OLD].guessed || turn.favourites[NEW].guessed)
     return;
   bool overtaken = turn.favourites[NEW].counts[OLD] < turn.favourites[OLD].counts[OLD] &&
                    turn.favourites[OLD].counts[NEW] < turn.favourites[NEW].counts[NEW];

@@ -13,32 +13,6 @@ const char *match_kind_name(enum match_kind kind) {
   return names[kind];
 }
 
-static const char *build_id(const struct profile *profile) {
-  const char *id = profile->header.build_id;
-  return id && strcmp(id, "<unknown>") != 0 ? id : NULL;
-}
-
-bool match_same_build_id(const struct matching *matching) {
-  const char *old = build_id(matching->profiles[OLD]), *new = build_id(matching->profiles[NEW]);
-  return old && new &&strcasecmp(old, new) == 0;
-}
-
-static bool both_are(const struct matching *matching, enum profile_format format) {
-  return matching->profiles[OLD]->header.format == format &&
-         matching->profiles[NEW]->header.format == format;
-}
-
-enum code_verdict match_code_verdict(const struct matching *matching, const struct function *old,
-                                     const struct function *new) {
-  /* A dump's hash leaves padding out, and its number of blocks does not. */
-  if (both_are(matching, FORMAT_YAML) && old->block_total && new->block_total &&
-      old->block_total != new->block_total)
-    return CODE_CHANGED;
-  if (!matching->hashes_comparable || !old->hash || !new->hash)
-    return CODE_UNKNOWN;
-  return old->hash == new->hash ? CODE_SAME : CODE_CHANGED;
-}
-
 void match_pair(struct matching *matching, uint32_t old, uint32_t new, enum match_kind evidence) {
   const char *old_name = matching->profiles[OLD]->functions[old].name;
   const char *new_name = matching->profiles[NEW]->functions[new].name;
@@ -56,7 +30,7 @@ static uint64_t code_key(const struct matching *matching, const struct function 
   if (matching->hashes_comparable)
     return function->hash;
   uint64_t key = 0;
-  for (size_t i = 0; i < function->record_count && both_are(matching, FORMAT_FDATA); i++)
+  for (size_t i = 0; i < function->record_count && match_both_are(matching, FORMAT_FDATA); i++)
     key += keys_join(function->records[i].from_offset, function->records[i].to_offset);
   return key;
 }
@@ -95,15 +69,14 @@ static bool hashed_by_two_releases(const struct matching *matching, const namesa
 }
 
 static bool is_one_build(const struct matching *matching, const namesake_list *list) {
-  if (build_id(matching->profiles[OLD]) && build_id(matching->profiles[NEW]) &&
-      !match_same_build_id(matching))
+  if (match_other_build_id(matching))
     return false;
   size_t verdicts[CODE_CHANGED + 1] = {0};
   for (size_t i = 0; i < list->count; i++)
     verdicts[match_code_verdict(matching, list->items[i].functions[OLD],
                                 list->items[i].functions[NEW])]++;
   /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
-  size_t excused = both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
+  size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
   size_t witnesses = match_same_build_id(matching) ? list->count : verdicts[CODE_SAME];
   return witnesses >= ONE_BUILD_WITNESSES && verdicts[CODE_CHANGED] <= excused;
 }
@@ -123,33 +96,6 @@ static void pair_namesakes(struct matching *matching, const namesake_list *list,
   }
 }
 
-/* Of the callers that have partners: how many each function has, and how many they share. */
-struct caller_tally {
-  uint32_t known[SIDES], shared;
-};
-
-static int compare_index_with_arc(const void *index, const void *arc) {
-  return COMPARE(*(const uint32_t *)index, ((const struct arc *)arc)->function);
-}
-
-static struct caller_tally tally_callers(const struct matching *matching,
-                                         const struct function *old, const struct function *new) {
-  struct caller_tally tally = {0};
-  for (uint32_t i = 0; i < new->caller_count; i++)
-    tally.known[NEW] += !match_is_open(matching, NEW, new->callers[i].function);
-  for (uint32_t i = 0; i < old->caller_count; i++) {
-    uint32_t partner = matching->partners[OLD][old->callers[i].function].function;
-    tally.known[OLD] += partner != NO_FUNCTION;
-    tally.shared += new->caller_count &&bsearch(&partner, new->callers, new->caller_count,
-                                                sizeof *new->callers, compare_index_with_arc);
-  }
-  return tally;
-}
-
-static bool have_same_callers(struct caller_tally tally) {
-  return tally.shared == tally.known[OLD] && tally.shared == tally.known[NEW];
-}
-
 /* In one build, f/1 and f/2 or two clones of f are different functions that different runs met. */
 static void pair_related_names(void *context, uint32_t o, uint32_t n) {
   struct matching *matching = context;
@@ -157,8 +103,7 @@ static void pair_related_names(void *context, uint32_t o, uint32_t n) {
   const struct function *new = &matching->profiles[NEW]->functions[n];
   if (matching->one_build && match_code_verdict(matching, old, new) == CODE_CHANGED)
     return;
-  if (matching->one_build && match_same_build_id(matching) &&
-      !have_same_callers(tally_callers(matching, old, new)))
+  if (matching->one_build && match_same_build_id(matching) && !match_is_copy(matching, o, n))
     return;
   match_pair(matching, o, n, MATCH_COMMON_NAME);
 }
@@ -188,12 +133,11 @@ static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
   const struct function *new = &matching->profiles[NEW]->functions[n];
   if (!match_is_open(matching, OLD, o) || !match_is_open(matching, NEW, n))
     return;
-  struct caller_tally tally = tally_callers(matching, old, new);
-  bool plausible = have_same_callers(tally);
-  if (!matching->one_build)
-    plausible |= tally.shared > 0 || (old->block_total >= DISTINCTIVE_BLOCKS &&
-                                      (tally.known[OLD] == 0 || tally.known[NEW] == 0));
-  if (plausible)
+  struct caller_tally tally = match_tally_callers(matching, old, new);
+  bool plausible =
+      tally.shared > 0 || tally.known[OLD] + tally.known[NEW] == 0 ||
+      (old->block_total >= DISTINCTIVE_BLOCKS && (tally.known[OLD] == 0 || tally.known[NEW] == 0));
+  if (matching->one_build ? match_is_copy(matching, o, n) : plausible)
     match_pair(matching, o, n, MATCH_HASH);
 }
 

@@ -7,22 +7,52 @@
 
 #include <math.h>
 
-/* Keeps equal values of different meaning apart. */
 enum tag {
   TAG_HASH,
   TAG_BLOCK_TOTAL,
   TAG_LOOSE,
+  TAG_SIZE,
   TAG_STRONG,
   TAG_SURROUNDINGS,
   TAG_OFFSETS,
-  TAG_DISTANCE,
+  TAG_RHYTHM,
+  TAG_JUMP,
   TAG_CALLEE,
+  TAG_CALLEE_ORDER,
   TAG_CALLER,
   TAG_CALL_SITE,
+  TAG_LOOSE_CALL_SITE,
   TAG_CALL_BEFORE,
   TAG_CALL_AFTER,
   TAG_WORD,
 };
+
+static const struct {
+  enum aspect aspect;
+  float weight;
+} TAGS[] = {
+    [TAG_HASH] = {ASPECT_CODE, 2},
+    [TAG_BLOCK_TOTAL] = {ASPECT_CODE, 0.5F},
+    [TAG_LOOSE] = {ASPECT_CODE, 1},
+    [TAG_SIZE] = {ASPECT_CODE, 1},
+    [TAG_STRONG] = {ASPECT_CODE, 2},
+    [TAG_SURROUNDINGS] = {ASPECT_CODE, 0.5F},
+    [TAG_OFFSETS] = {ASPECT_CODE, 0.5F},
+    [TAG_RHYTHM] = {ASPECT_CODE, 1},
+    [TAG_JUMP] = {ASPECT_CODE, 1},
+    [TAG_CALLEE] = {ASPECT_NEIGHBOURS, 2},
+    [TAG_CALLEE_ORDER] = {ASPECT_NEIGHBOURS, 1},
+    [TAG_CALLER] = {ASPECT_NEIGHBOURS, 1},
+    [TAG_CALL_SITE] = {ASPECT_NEIGHBOURS, 1},
+    [TAG_LOOSE_CALL_SITE] = {ASPECT_NEIGHBOURS, 2},
+    [TAG_CALL_BEFORE] = {ASPECT_NEIGHBOURS, 1},
+    [TAG_CALL_AFTER] = {ASPECT_NEIGHBOURS, 0.5F},
+    [TAG_WORD] = {ASPECT_NAME, 1},
+};
+
+/* A feature that no function of the other side has comes of an edit or of another workload. It
+ * says less against a pair than one that points to another candidate. */
+static const float ONE_SIDED_FACTOR = 0.2F;
 
 struct holder {
   struct feature_index *index;
@@ -41,10 +71,7 @@ static void add_feature(struct holder holder, enum tag tag, uint64_t value) {
   if (id == INDEX_NONE) {
     id = (uint32_t)index->features.count;
     index_insert(&index->by_key, &probe, id);
-    enum aspect aspect = tag == TAG_WORD     ? ASPECT_NAME
-                         : tag >= TAG_CALLEE ? ASPECT_NEIGHBOURS
-                                             : ASPECT_CODE;
-    *ARRAY_PUSH(index->features) = (struct feature){.key = key, .aspect = aspect};
+    *ARRAY_PUSH(index->features) = (struct feature){key, TAGS[tag].aspect, TAGS[tag].weight};
   }
   *ARRAY_PUSH(index->descriptions[holder.side][holder.function].features) = id;
 }
@@ -67,19 +94,27 @@ static void describe_blocks(struct holder holder, const struct function *functio
       add_feature(holder, TAG_OFFSETS, keys_join(block->id, block->instructions));
       continue;
     }
-    add_feature(holder, TAG_LOOSE, keys_join(block->hash & BLOCK_LOOSE, block->instructions));
+    add_feature(holder, TAG_LOOSE, block->hash & BLOCK_LOOSE);
+    add_feature(holder, TAG_SIZE, keys_join(block->hash & BLOCK_LOOSE, block->instructions));
     add_feature(holder, TAG_STRONG, block->hash & (BLOCK_LOOSE | BLOCK_STRONG));
     add_feature(holder, TAG_SURROUNDINGS, block->hash & (BLOCK_LOOSE | BLOCK_NEIGHBOURS));
   }
 }
 
+/* Unlike offsets, the distances between branches outlast a change above them. */
 static void describe_records(struct holder holder, const struct function *function) {
+  uint64_t gap = 0, last_gap = 0, source = 0;
   for (size_t i = 0; i < function->record_count; i++) {
     const struct record *record = &function->records[i];
     add_feature(holder, TAG_OFFSETS, keys_join(record->from_offset, record->to_offset));
-    /* Unlike offsets, the distance between two branches outlasts a change above them. */
-    if (i > 0 && record->from_offset != record[-1].from_offset)
-      add_feature(holder, TAG_DISTANCE, record->from_offset - record[-1].from_offset);
+    if (record->from_offset != source) {
+      last_gap = gap;
+      gap = record->from_offset - source;
+      source = record->from_offset;
+      add_feature(holder, TAG_RHYTHM, keys_join(last_gap, gap));
+    }
+    if (record->to == record->from)
+      add_feature(holder, TAG_JUMP, keys_join(gap, record->to_offset - source));
   }
 }
 
@@ -107,30 +142,34 @@ static void describe_open(struct holder holder, const struct function *function,
     add_feature(holder, TAG_WORD, words->items[i]);
 }
 
-/* Open functions with the same code and the same caller differ in where it calls them. */
+/* Follows one function's calls in order. Functions with the same code and the same neighbours
+ * differ in where they are called. */
 struct call_walk {
   struct holder caller;
   uint32_t last_paired; /* The pair number of the last callee that has one. */
   uint32_t last_open;   /* The callee just before, if it is open. */
 };
 
-static void describe_call(struct call_walk *walk, uint32_t callee, uint64_t site) {
-  if (callee == NO_FUNCTION)
-    return;
+/* `site` tells the call's place from others as exactly as it can, `loose_site` more robustly. */
+static void describe_call(struct call_walk *walk, uint32_t callee, uint64_t site,
+                          uint64_t loose_site) {
   struct holder holder = walk->caller;
   uint32_t caller = pair_number(holder.index->matching, holder.side, holder.function);
   uint32_t number = pair_number(holder.index->matching, holder.side, callee);
-  if (number == NO_FUNCTION) {
+  if (number != NO_FUNCTION) {
+    if (caller == NO_FUNCTION)
+      add_feature(holder, TAG_CALLEE_ORDER, keys_join(walk->last_paired, number));
+    holder.function = walk->last_open;
+    if (holder.function != NO_FUNCTION)
+      add_feature(holder, TAG_CALL_AFTER, keys_join(caller, number));
+    walk->last_paired = number;
+    walk->last_open = NO_FUNCTION;
+  } else if (callee != NO_FUNCTION && caller != NO_FUNCTION) {
     holder.function = walk->last_open = callee;
     add_feature(holder, TAG_CALL_SITE, keys_join(caller, site));
+    add_feature(holder, TAG_LOOSE_CALL_SITE, keys_join(caller, loose_site));
     add_feature(holder, TAG_CALL_BEFORE, keys_join(caller, walk->last_paired));
-    return;
   }
-  holder.function = walk->last_open;
-  if (holder.function != NO_FUNCTION)
-    add_feature(holder, TAG_CALL_AFTER, keys_join(caller, number));
-  walk->last_paired = number;
-  walk->last_open = NO_FUNCTION;
 }
 
 static bool calls_open_function(struct holder caller, const struct function *function) {
@@ -140,20 +179,24 @@ static bool calls_open_function(struct holder caller, const struct function *fun
   return false;
 }
 
-static void describe_callees(struct holder caller, const struct function *function) {
+static void describe_calls(struct holder caller, const struct function *function) {
   const struct matching *matching = caller.index->matching;
   struct call_walk walk = {caller, NO_FUNCTION, NO_FUNCTION};
   for (uint32_t b = 0; b < function->block_count; b++) {
     const struct block *block = &function->blocks[b];
     uint64_t code = matching->hashes_comparable ? block->hash & (BLOCK_LOOSE | BLOCK_STRONG) : 0;
     for (uint32_t i = 0; i < block->call_count; i++)
-      describe_call(&walk, block->calls[i].callee, code | block->calls[i].offset);
+      describe_call(&walk, block->calls[i].callee, code | block->calls[i].offset,
+                    code & BLOCK_LOOSE);
   }
   const struct profile *profile = matching->profiles[caller.side];
-  for (size_t i = 0; i < function->record_count; i++) {
+  uint64_t gap = 0;
+  for (size_t i = 0; i < function->record_count && !profile->header.samples; i++) {
     const struct record *record = &function->records[i];
+    if (i > 0 && record->from_offset != record[-1].from_offset)
+      gap = record->from_offset - record[-1].from_offset;
     if (record->to_offset == 0)
-      describe_call(&walk, profile->symbols[record->to].function, record->from_offset);
+      describe_call(&walk, profile->symbols[record->to].function, record->from_offset, gap);
   }
 }
 
@@ -163,10 +206,11 @@ static void describe_side(struct feature_index *index, enum side side) {
   word_list words = {0};
   for (uint32_t f = 0; f < profile->function_count; f++) {
     struct holder holder = {index, side, f};
-    if (match_is_open(index->matching, side, f))
+    bool open = match_is_open(index->matching, side, f);
+    if (open)
       describe_open(holder, &profile->functions[f], &words);
-    else if (calls_open_function(holder, &profile->functions[f]))
-      describe_callees(holder, &profile->functions[f]);
+    if (open || calls_open_function(holder, &profile->functions[f]))
+      describe_calls(holder, &profile->functions[f]);
   }
   free(words.items);
 }
@@ -196,7 +240,9 @@ static void weigh_features(struct feature_index *index) {
   for (size_t id = 0; id < index->features.count; id++) {
     struct feature *feature = &index->features.items[id];
     uint32_t holders = MAX(feature->holders[OLD], feature->holders[NEW]);
-    feature->weight = 1 / sqrtf((float)holders);
+    feature->weight /= sqrtf((float)holders);
+    if (feature->holders[OLD] == 0 || feature->holders[NEW] == 0)
+      feature->weight *= ONE_SIDED_FACTOR;
     feature->first_holder = end += feature->holders[NEW];
   }
   index->new_holders = allocate(end, sizeof *index->new_holders);

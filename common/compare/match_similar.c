@@ -4,16 +4,16 @@
 #include "compare/match_features.h"
 #include "compare/match_passes.h"
 
-#include <math.h>
+/* The figures here and in match_features.c were chosen with the experiment in bench/matching. */
+enum { MAX_ROUNDS = 6, MAX_HOLDERS_TO_NOMINATE = 32, MAX_CANDIDATES = 8 };
 
-enum { MAX_ROUNDS = 6, MAX_HOLDERS_TO_NOMINATE = 24, MAX_CANDIDATES = 8 };
-
-/* The least score of a pair, and its least lead over the runner-up of either function. */
-static const float LEAST_SCORE = 0.4F, LEAST_LEAD = 0.1F;
-/* In one build, only what is all but identical can be one function under two names. */
-static const float LEAST_SCORE_IN_ONE_BUILD = 0.9F;
+/* A pair needs this score, and the runner-up of either function at most this part of it. */
+static const float LEAST_SCORE = 0.44F, RUNNER_UP_FACTOR = 0.75F;
 /* Like names help, and unlike names do no harm: a renamed function has any name. */
-static const float NAME_BONUS = 0.25F;
+static const float NAME_BONUS = 0.1F;
+/* Two choices of one dispatcher have the same neighbours and nothing else in common. So a pair
+ * needs some like code, or a like name, or this much weight of neighbours in common. */
+static const float LEAST_CODE = 0.1F, LIKE_NAME = 0.5F, MANY_NEIGHBOURS = 12;
 
 struct choice {
   uint32_t function;
@@ -48,10 +48,11 @@ static float score_pair(const struct round *round, uint32_t o, uint32_t n) {
   float code = likeness(shared, old, new, ASPECT_CODE);
   float neighbours = likeness(shared, old, new, ASPECT_NEIGHBOURS);
   float name = likeness(shared, old, new, ASPECT_NAME);
-  bool connected = old->totals[ASPECT_NEIGHBOURS] + new->totals[ASPECT_NEIGHBOURS] > 0;
-  if (round->index.matching->one_build)
-    return connected ? MIN(code, neighbours) : 0;
-  return (connected ? (code + neighbours) / 2 : code * 0.6F) + NAME_BONUS * name;
+  if (round->index.matching->one_build && !match_is_copy(round->index.matching, o, n))
+    return 0;
+  if (code < LEAST_CODE && name < LIKE_NAME && shared[ASPECT_NEIGHBOURS] < MANY_NEIGHBOURS)
+    return 0;
+  return (code + neighbours) / 2 + NAME_BONUS * name;
 }
 
 static void consider(struct choice *choice, uint32_t function, float score) {
@@ -103,9 +104,8 @@ static void score_candidates(struct round *round, uint32_t o) {
     round->votes[round->nominated.items[i]] = 0;
 }
 
-static bool is_clear(const struct matching *matching, const struct choice *choice) {
-  return choice->score >= (matching->one_build ? LEAST_SCORE_IN_ONE_BUILD : LEAST_SCORE) &&
-         choice->score - choice->runner_up >= LEAST_LEAD;
+static bool is_clear(const struct choice *choice) {
+  return choice->score >= LEAST_SCORE && choice->runner_up <= RUNNER_UP_FACTOR * choice->score;
 }
 
 /* False if it made no pair. */
@@ -124,8 +124,8 @@ static bool run_round(struct matching *matching) {
   bool paired = false;
   for (uint32_t o = 0; o < old_count; o++) {
     uint32_t n = round.choices[OLD][o].function;
-    if (is_clear(matching, &round.choices[OLD][o]) && round.choices[NEW][n].function == o &&
-        is_clear(matching, &round.choices[NEW][n])) {
+    if (is_clear(&round.choices[OLD][o]) && round.choices[NEW][n].function == o &&
+        is_clear(&round.choices[NEW][n])) {
       match_pair(matching, o, n, MATCH_SIMILAR);
       paired = true;
     }

@@ -39,21 +39,29 @@ static void add_edge(const struct collector *collector, struct edge edge, uint64
   }
 }
 
-/* The id that the new function has for this block, or NO_BLOCK. */
-static uint32_t new_block_id(const struct collector *collector, uint32_t id) {
+struct place {
+  uint32_t id; /* In the new function, or NO_BLOCK. */
+  bool guessed;
+};
+
+static struct place find_place(const struct collector *collector, uint32_t id) {
   if (!collector->blocks)
-    return id;
-  const struct function *function = collector->functions[collector->side];
+    return (struct place){id};
+  enum side side = collector->side;
+  const struct function *function = collector->functions[side];
   const struct block *block = function_find_block(function, id);
-  uint32_t partner =
-      block ? collector->blocks->partners[collector->side][block - function->blocks] : NO_BLOCK;
-  if (partner == NO_BLOCK)
-    return NO_BLOCK;
-  return collector->side == NEW ? id : collector->functions[NEW]->blocks[partner].id;
+  uint32_t position =
+      block ? collector->blocks->partners[side][block - function->blocks] : NO_BLOCK;
+  if (position == NO_BLOCK)
+    return (struct place){NO_BLOCK};
+  const struct block *partner = &collector->functions[side == OLD ? NEW : OLD]->blocks[position];
+  bool same = block->hash && !((block->hash ^ partner->hash) & (BLOCK_LOOSE | BLOCK_STRONG));
+  return (struct place){side == NEW ? id : partner->id, !same};
 }
 
 static void collect_block(const struct collector *collector, const struct block *block) {
-  struct edge edge = {new_block_id(collector, block->id), .callee = {NEW, NO_FUNCTION}};
+  struct place source = find_place(collector, block->id);
+  struct edge edge = {source.id, .guessed = source.guessed, .callee = {NEW, NO_FUNCTION}};
   if (collector->matching->profiles[collector->side]->header.samples) {
     edge.kind = EDGE_SAMPLES;
     add_edge(collector, edge, block->samples, 0);
@@ -61,10 +69,13 @@ static void collect_block(const struct collector *collector, const struct block 
   }
   for (uint32_t i = 0; i < block->successor_count; i++) {
     const struct successor *successor = &block->successors[i];
-    edge.target = new_block_id(collector, successor->target);
+    struct place target = find_place(collector, successor->target);
+    edge.target = target.id;
+    edge.guessed = source.guessed || target.guessed;
     add_edge(collector, edge, successor->count, successor->mispredictions);
   }
   edge.kind = EDGE_CALL;
+  edge.guessed = source.guessed;
   for (uint32_t i = 0, position = 0; i < block->call_count; i++) {
     const struct call *call = &block->calls[i];
     position += i > 0 && call->offset != call[-1].offset;

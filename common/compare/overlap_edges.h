@@ -16,6 +16,7 @@ struct edge {
     uint32_t function;
   } callee;        /* NO_FUNCTION for a branch or an unknown callee. */
   uint64_t target; /* A place; for a call, where it enters the callee. */
+  bool guessed;    /* One of its blocks pairs with a block of other instructions. */
   uint64_t counts[SIDES], mispredictions[SIDES];
 };
 
