@@ -50,8 +50,9 @@ def yaml_profile(functions, first_fid=1, **header):
                           sort_keys=False)
 
 
-def load_yaml(path):
-    return yaml.load(path.read_text(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+def load_yaml(text):
+    """PyYAML would take a bare `off` for a boolean."""
+    return yaml.safe_load(text.replace("{ off:", "{ 'off':"))
 
 
 class DiffCase(Case):

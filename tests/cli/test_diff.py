@@ -12,7 +12,7 @@ from harness import EXAMPLES, SHARED, llvm_tool, needs_shared, tool
 
 
 def yaml_edges(path):
-    functions = load_yaml(path)["functions"]
+    functions = load_yaml(path.read_text())["functions"]
     names = {f["fid"]: f["name"] for f in functions}
     edges = collections.Counter()
     for f in functions:
@@ -70,7 +70,7 @@ class Sameness(DiffCase):
     def test_reordered_and_renumbered_yaml(self):
         text = re.sub(r"(fid: +)([1-9]\d*)", lambda found: f"{found[1]}{9000 - int(found[2])}",
                       (EXAMPLES / "v1.sort.yaml").read_text())
-        document = yaml.safe_load(text)
+        document = load_yaml(text)
         document["functions"].reverse()
         self.assert_same(EXAMPLES / "v1.sort.yaml", yaml.safe_dump(document, explicit_start=True, explicit_end=True))
 
@@ -78,7 +78,7 @@ class Sameness(DiffCase):
         text = yaml_profile([function("f", [
             block(0, "a", [(1, 10**15), (2, 7)], [(1, "g", 5)], exec=4), block(1, "b"), block(2, "c")]),
             weighing("g", 9)]).replace("cnt: 7", "cnt: 7\n      mis: 2").replace("exec: 1\n", "exec: 3\n  extern: 1\n")
-        numbers = list(re.finditer(r"(?:cnt|mis|exec|extern|hash|insns|nblocks|off): (\d+)", text))
+        numbers = list(re.finditer(r"(?:cnt|mis|exec|extern|hash|insns|nblocks|'off'): (\d+)", text))
         self.assertGreater(len(numbers), 20)
         for found in numbers:
             with self.subTest(found[0]):
@@ -136,10 +136,10 @@ class Figures(DiffCase):
         hottest = text.split("hottest functions in binary 2")[1].split("hottest functions in binary 1")[0]
         theirs = re.findall(r"Function (\S+?)(?:\(\*\d\))?\n(?:\tScore bin1.*\n)?\tScore bin2 = ([\d.]+)%", hottest)
         report = self.report(self.dir / "sort.yaml", self.dir / "search.yaml", "--weight=instructions")
-        ours = {f["new"]: 100 * f["new_share"] for f in report["functions"]}
+        ours = {f["new"].split("/")[0]: 100 * f["new_share"] for f in report["functions"] if f["new"]}
         self.assertGreater(len(theirs), 3)
         for name, share in theirs:
-            self.assertAlmostEqual(ours[name], float(share), delta=0.006, msg=name)
+            self.assertAlmostEqual(ours[name.split("/")[0]], float(share), delta=0.006, msg=name)
 
 
 class Reading(DiffCase):

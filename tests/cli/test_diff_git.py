@@ -57,6 +57,7 @@ class Git(Case):
         self.assertIn("@@", self.git("diff", "HEAD"))
 
     def test_difftool(self):
+        self.git("config", "--unset", "diff.bolt.command")
         self.git("config", "difftool.bolt.cmd", 'boltprof-diff -u "$LOCAL" "$REMOTE"')
         self.put("v2.sort.yaml", "app.yaml")
         self.assertRegex(self.git("difftool", "-y", "-t", "bolt", "HEAD"), r"(?s)Changed code, same workload.*\n@@")
