@@ -4,6 +4,7 @@
 #include "compare/build_check.h"
 #include "format/fdata.h"
 #include "format/loader.h"
+#include "merge/onto.h"
 #include "merge/progress.h"
 
 #include <pthread.h>
@@ -24,6 +25,8 @@ struct fleet {
   bool takes_turns;
   size_t turn;
   struct header header;
+  struct builds builds; /* For --onto, which admits and adds every file in turn. */
+  bool has_content;
   struct build_reference reference;
   const char *reference_name;
   struct progress progress;
@@ -48,14 +51,17 @@ static void choose_reference(struct fleet *fleet, const struct listed_file *file
 
 /* Under the lock: lets a good file's header and warnings count. */
 static bool admit(struct fleet *fleet, const struct listed_file *file, const struct loader *loader,
-                  struct error *err) {
+                  struct weight weight, struct error *err) {
   const struct header *header = &loader->header;
   if (header->format == FORMAT_EMPTY)
     return true;
+  fleet->has_content = true;
+  loader_warn(loader, fleet->messages);
+  if (fleet->options->onto)
+    return builds_add(&fleet->builds, loader, weight, err);
   if (!header_agrees(&fleet->header, header, err))
     return false;
   header_add(&fleet->header, header);
-  loader_warn(loader, fleet->messages);
   if (fleet->takes_turns)
     choose_reference(fleet, file, loader);
   return true;
@@ -105,11 +111,12 @@ static void merge_file(void *context, size_t index, unsigned thread) {
   if (index > fleet->first_failure)
     return;
   bool good = read_file(loader, file->path, &err);
+  struct weight weight = good ? weight_of(fleet, file, loader) : file->weight;
 
   pthread_mutex_lock(&fleet->lock);
   while (fleet->takes_turns && fleet->turn != index && index < fleet->first_failure)
     pthread_cond_wait(&fleet->turn_passed, &fleet->lock);
-  bool admitted = good && index < fleet->first_failure && admit(fleet, file, loader, &err);
+  bool admitted = good && index < fleet->first_failure && admit(fleet, file, loader, weight, &err);
   if (!good && fleet->options->skip_bad) {
     strings_add_format(fleet->messages, "warning: skipped %s", err.message);
     fleet->skipped++;
@@ -122,8 +129,8 @@ static void merge_file(void *context, size_t index, unsigned thread) {
   progress_step(&fleet->progress);
   pthread_mutex_unlock(&fleet->lock);
 
-  if (!admitted || ((!has_reference || check_build(fleet, thread, &err)) &&
-                    loader_commit(loader, weight_of(fleet, file, loader), &err)))
+  if (!admitted || fleet->options->onto ||
+      ((!has_reference || check_build(fleet, thread, &err)) && loader_commit(loader, weight, &err)))
     return;
   pthread_mutex_lock(&fleet->lock);
   fail(fleet, index, &err);
@@ -142,14 +149,16 @@ static struct profile *conclude(struct fleet *fleet, size_t files, unsigned thre
     return NULL;
   }
   sort(messages->items, messages->count, sizeof *messages->items, compare_messages);
-  if (fleet->header.format == FORMAT_EMPTY && fleet->options->skip_bad) {
+  if (!fleet->has_content && fleet->options->skip_bad) {
     error_set(fleet->err, "no input with any content is left");
     return NULL;
   }
-  if (fleet->header.format == FORMAT_EMPTY)
+  if (!fleet->has_content)
     strings_add(messages, "warning: no input has any record, so the output is empty");
   if (fleet->skipped > 0)
     strings_add_format(messages, "warning: left out %zu of %zu files", fleet->skipped, files);
+  if (fleet->options->onto)
+    return onto_finish(&fleet->builds, messages, fleet->err);
   return loaders_finish(fleet->loaders, threads, &fleet->header, messages);
 }
 
@@ -169,7 +178,10 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
                         .progress = progress_start(files),
                         .messages = messages,
                         .err = err};
-  threads_run(threads, files, merge_file, &fleet);
+  if (options->onto && !builds_start(&fleet.builds, fleet.loaders, options->onto, messages, err))
+    fleet.first_failure = 0;
+  else
+    threads_run(threads, files, merge_file, &fleet);
   progress_end(&fleet.progress);
   for (unsigned i = 0; i < threads; i++)
     build_checker_free(&fleet.checkers[i]);
@@ -178,5 +190,6 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   struct profile *profile = conclude(&fleet, files, threads);
   loaders_free(fleet.loaders, threads);
   header_free(&fleet.header);
+  builds_free(&fleet.builds);
   return profile;
 }

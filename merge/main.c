@@ -3,15 +3,22 @@
 #include "format/write.h"
 #include "merge/arguments.h"
 #include "merge/fleet.h"
+#include "merge/keep.h"
 #include "merge/print_counts.h"
 
 struct merge_options {
   const char *output;
   string_list inputs, lists, weighted_inputs;
   struct fleet_options fleet;
+  double keep;
   enum print_choice print;
   bool quiet, ignored;
 };
+
+static bool option_share(const struct option *option, const char *value, struct error *err) {
+  return option_percent(option, value, err) &&
+         (*(double *)option->target > 0 || error_set(err, "0%% would keep nothing"));
+}
 
 static bool list_inputs(const struct merge_options *options, struct file_list *inputs,
                         struct error *err) {
@@ -43,15 +50,16 @@ static bool merge(const struct merge_options *options, struct error *err) {
   struct profile *profile = list_inputs(options, &inputs, err)
                                 ? fleet_merge(&inputs, &options->fleet, &messages, err)
                                 : NULL;
+  bool ok = profile && keep_hottest(profile, options->keep, &messages, err);
   program_say_all(&messages);
-  bool ok = profile && deliver(profile, options, err);
+  ok = ok && deliver(profile, options, err);
   profile_free(profile);
   file_list_free(&inputs);
   return ok;
 }
 
 static int run(const string_list *arguments) {
-  struct merge_options options = {0};
+  struct merge_options options = {.keep = 100};
   struct fleet_options *fleet = &options.fleet;
   const struct option table[] = {
       {"o", "FILE", "write to FILE; .gz and .zst compress", option_string, &options.output},
@@ -67,6 +75,10 @@ static int run(const string_list *arguments) {
        &options.weighted_inputs},
       {"normalize", NULL, "first scale each input to a total of 10^9", option_flag,
        &fleet->normalize},
+      {"onto", "TARGET", "YAML: carry other builds onto the build of TARGET", option_string,
+       &fleet->onto},
+      {"keep", "PERCENT", "keep the hottest functions, with this share of the weight", option_share,
+       &options.keep},
       {"print", "none|exec|branches", "YAML: list the functions on standard error", option_choice,
        &options.print},
       {"q", NULL, "YAML: write no profile", option_flag, &options.quiet},

@@ -82,11 +82,8 @@ INLINE void end_flow_map(struct text *text, const struct attribute *at, bool las
  * callee. So the hottest comes first. */
 static inline int compare_calls(const void *left, const void *right) {
   const struct call *a = left, *b = right;
-  if (a->offset != b->offset)
-    return COMPARE(a->offset, b->offset);
-  if (a->count != b->count)
-    return COMPARE(b->count, a->count);
-  return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->entry, b->entry);
+  bool same_site = a->offset == b->offset;
+  return same_site && a->count != b->count ? COMPARE(b->count, a->count) : call_compare(a, b);
 }
 
 static void add_calls(struct writer *writer, const struct block *block) {

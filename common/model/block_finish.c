@@ -66,13 +66,6 @@ static const struct attribute *take_attributes(struct finisher *self, const stru
   return list;
 }
 
-static inline int compare_calls(const void *left, const void *right) {
-  const struct call *a = left, *b = right;
-  if (a->offset != b->offset)
-    return COMPARE(a->offset, b->offset);
-  return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->entry, b->entry);
-}
-
 static void make_function(struct finisher *self, const struct entry *entry,
                           struct function *function) {
   struct arena *arena = &self->profile->arena;
@@ -114,7 +107,7 @@ static void make_function(struct finisher *self, const struct entry *entry,
   }
   for (uint32_t b = 0; b < function->block_count; b++)
     sort_nearly_sorted(function->blocks[b].calls, function->blocks[b].call_count,
-                       sizeof(struct call), compare_calls);
+                       sizeof(struct call), call_compare);
 }
 
 static bool fids_pair_with_names(const struct block_set *set) {

@@ -16,12 +16,29 @@ void block_set_note_unknown(struct block_set *set, uint32_t key, const char *sou
   }
 }
 
+void block_set_add_notes(struct block_set *into, const struct block_set *from, uint32_t *keys) {
+  for (size_t i = 0; i < from->keys.list.count; i++) {
+    struct name name = from->keys.list.items[i];
+    struct key_use use = from->key_uses.items[i];
+    uint32_t key = block_set_key(into, name.text, name.length);
+    into->key_uses.items[key].disputed |= use.disputed;
+    if (use.source)
+      block_set_note_unknown(into, key, use.source, use.line);
+    if (keys)
+      keys[i] = key;
+  }
+  into->fids_vary |= from->fids_vary;
+  probe_table_add(&into->probe_table, &from->probe_table);
+  for (int i = 0; i < 2; i++)
+    if (!into->probe_form_sources[i])
+      into->probe_form_sources[i] = from->probe_form_sources[i];
+}
+
 uint64_t entry_weight(const struct entry *entry, bool samples) {
   uint64_t weight = 0;
   for (size_t i = 0; i < entry->item_count; i++) {
     const struct item *item = &entry->items[i];
-    bool counts = samples ? item_kind(item) == ITEM_BLOCK : item_kind(item) > ITEM_BLOCK;
-    weight = count_add(weight, counts && item->key == 0 ? item->counts[samples] : 0);
+    weight = count_add(weight, item_has_weight(item, samples) ? item->counts[samples] : 0);
   }
   return weight;
 }

@@ -53,6 +53,11 @@ static inline bool item_has_counts(const struct item *item) {
   return item->key == 0 || (item->key & 1);
 }
 
+/* True if `counts[samples]` is part of its function's weight. */
+static inline bool item_has_weight(const struct item *item, bool samples) {
+  return item->key == 0 && (samples ? item_kind(item) == ITEM_BLOCK : item_kind(item) > ITEM_BLOCK);
+}
+
 /* Orders by identity, with a thing's further keys right after it. */
 static inline int item_compare(const void *left, const void *right) {
   const struct item *a = left, *b = right;
@@ -106,6 +111,9 @@ struct block_set {
 uint32_t block_set_key(struct block_set *set, const char *name, size_t length);
 /* Notes that the key is unknown, and was seen at this place. */
 void block_set_note_unknown(struct block_set *set, uint32_t key, const char *source, uint64_t line);
+/* Adds all that `from` knows beyond its entries and items. If `keys` is given, it receives the new
+ * number of each of `from`'s keys. */
+void block_set_add_notes(struct block_set *into, const struct block_set *from, uint32_t *keys);
 /* The function's weight, as profile_measure() would give it. */
 uint64_t entry_weight(const struct entry *entry, bool samples);
 uint64_t block_set_weight(const struct block_set *set, bool samples);

@@ -76,11 +76,8 @@ static bool admit_entry(struct block_sum *sum, const struct entry *added, uint32
   return true;
 }
 
-static bool admit_probes(struct block_set *into, const struct block_set *set, struct error *err) {
-  probe_table_add(&into->probe_table, &set->probe_table);
-  const char **forms = into->probe_form_sources;
-  for (int i = 0; i < 2; i++)
-    forms[i] = forms[i] ? forms[i] : set->probe_form_sources[i];
+static bool has_one_probe_form(const struct block_set *set, struct error *err) {
+  const char *const *forms = set->probe_form_sources;
   if (forms[0] && forms[1] && forms[0] != forms[1])
     return error_set(err,
                      "%s has pseudo probes in the form of BOLT 20 and 21 but %s in that of "
@@ -94,16 +91,8 @@ static bool admit(struct block_sum *sum, const struct block_set *set, struct lab
   for (size_t i = 0; i < set->entries.count; i++)
     if (!admit_entry(sum, &set->entries.items[i], &labels.entries[i], err))
       return false;
-  for (size_t i = 0; i < set->keys.list.count; i++) {
-    struct name name = set->keys.list.items[i];
-    struct key_use use = set->key_uses.items[i];
-    labels.keys[i] = block_set_key(&sum->set, name.text, name.length);
-    sum->set.key_uses.items[labels.keys[i]].disputed |= use.disputed;
-    if (use.source)
-      block_set_note_unknown(&sum->set, labels.keys[i], use.source, use.line);
-  }
-  sum->set.fids_vary |= set->fids_vary;
-  return admit_probes(&sum->set, set, err);
+  block_set_add_notes(&sum->set, set, labels.keys);
+  return has_one_probe_form(&sum->set, err);
 }
 
 static void relabel(struct entry *entry, struct labels labels) {

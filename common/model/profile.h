@@ -32,6 +32,14 @@ struct call {
   const struct attribute *attributes;
 };
 
+/* The order of a block's calls. */
+static inline int call_compare(const void *left, const void *right) {
+  const struct call *a = left, *b = right;
+  if (a->offset != b->offset)
+    return COMPARE(a->offset, b->offset);
+  return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->entry, b->entry);
+}
+
 struct block {
   uint32_t id, instructions;
   uint64_t hash; /* 0 if unknown. */

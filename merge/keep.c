@@ -1,0 +1,111 @@
+#include "merge/keep.h"
+
+#include "base/count.h"
+#include "base/names.h"
+
+static int compare_heat(const void *left, const void *right, void *functions) {
+  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+  const struct function *list = functions;
+  return list[a].weight != list[b].weight ? COMPARE(list[b].weight, list[a].weight) : COMPARE(a, b);
+}
+
+/* Marks the functions to keep, and says how many. */
+static bool *choose(const struct profile *profile, double percent, string_list *messages) {
+  enum { PARTS_PER_PERCENT = 1000000 }; /* Integers, so that exactly 90% is enough for 90. */
+  uint32_t count = profile->function_count, taken = 0;
+  uint32_t *order = allocate(count, sizeof *order);
+  fine_count total = 0, held = 0;
+  for (uint32_t f = 0; f < count; f++) {
+    order[f] = f;
+    total += profile->functions[f].weight;
+  }
+  qsort_r(order, count, sizeof *order, compare_heat, profile->functions);
+  fine_count wanted = total * (uint64_t)MAX(percent * PARTS_PER_PERCENT + 0.5, 1);
+  bool *kept = allocate(count, sizeof *kept);
+  for (; held * 100 * PARTS_PER_PERCENT < wanted; taken++) {
+    kept[order[taken]] = true;
+    held += profile->functions[order[taken]].weight;
+  }
+  strings_add_format(messages, "kept %u of %u functions, with %.2f%% of the weight", taken, count,
+                     100 * (double)held / (double)total);
+  free(order);
+  return kept;
+}
+
+/* A memory record names its instruction's function under another kind. */
+static bool *choose_symbols(const struct profile *profile, const bool *kept) {
+  bool *symbols = allocate(profile->symbol_count, sizeof *symbols);
+  struct names spellings = {0};
+  for (uint32_t i = 0; i < profile->symbol_count; i++) {
+    const struct symbol *symbol = &profile->symbols[i];
+    if (symbol->kind == SYMBOL_CODE && (symbols[i] = kept[symbol->function]))
+      names_intern(&spellings, symbol->spelling, symbol->length);
+    else if (symbol->kind == SYMBOL_MEMORY)
+      symbols[i] = names_find(&spellings, symbol->spelling, symbol->length) != INDEX_NONE;
+  }
+  names_free(&spellings);
+  return symbols;
+}
+
+/* A function's entry count is made of records that start in its callers, so those stay too. */
+static void trim_records(struct profile *profile, const bool *kept) {
+  bool *symbols = choose_symbols(profile, kept);
+  size_t count = 0;
+  for (size_t i = 0; i < profile->record_count; i++) {
+    const struct record *record = &profile->records[i];
+    if (symbols[record->from] ||
+        (symbols[record->to] && profile->symbols[record->to].kind == SYMBOL_CODE))
+      profile->records[count++] = *record;
+  }
+  profile->record_count = count;
+  free(symbols);
+}
+
+/* Callees that are gone become the unknown one, and their calls at one site fold into one. */
+static void renumber_calls(struct block *block, const uint32_t *numbers) {
+  for (uint32_t i = 0; i < block->call_count; i++)
+    if (block->calls[i].callee != NO_FUNCTION)
+      block->calls[i].callee = numbers[block->calls[i].callee];
+  sort(block->calls, block->call_count, sizeof *block->calls, call_compare);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < block->call_count; i++) {
+    struct call call = block->calls[i];
+    if (count > 0 && call_compare(&block->calls[count - 1], &call) == 0) {
+      const struct call *same = &block->calls[--count];
+      call.count = MIN(call.count + same->count, COUNT_MAX);
+      call.mispredictions = MIN(call.mispredictions + same->mispredictions, COUNT_MAX);
+    }
+    block->calls[count++] = call;
+  }
+  block->call_count = count;
+}
+
+static void trim_functions(struct profile *profile, const bool *kept) {
+  uint32_t *numbers = allocate(profile->function_count, sizeof *numbers), count = 0;
+  for (uint32_t f = 0; f < profile->function_count; f++) {
+    numbers[f] = kept[f] ? count : NO_FUNCTION;
+    if (kept[f])
+      profile->functions[count++] = profile->functions[f];
+  }
+  profile->function_count = count;
+  for (uint32_t f = 0; f < count; f++)
+    for (uint32_t b = 0; b < profile->functions[f].block_count; b++)
+      renumber_calls(&profile->functions[f].blocks[b], numbers);
+  free(numbers);
+}
+
+bool keep_hottest(struct profile *profile, double percent, string_list *messages,
+                  struct error *err) {
+  if (percent == 100)
+    return true;
+  if (profile->header.format == FORMAT_PREAGGREGATED)
+    return error_set(err, "--keep needs functions, which pre-aggregated text lacks; convert the "
+                          "merge with 'perf2bolt --pa' first");
+  if (profile->weight == 0)
+    return true;
+  bool *kept = choose(profile, percent, messages);
+  (profile_has_blocks(profile) ? trim_functions : trim_records)(profile, kept);
+  free(kept);
+  profile_measure(profile);
+  return true;
+}
