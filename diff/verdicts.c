@@ -79,6 +79,10 @@ static void doubt_offsets(struct review *review) {
 static enum code_verdict judge_code(const struct review *review) {
   if (review->changed.count > 0)
     return CODE_CHANGED;
+  /* Offsets miss a change to a small function, but a new name shows that there was a new build. */
+  for (size_t i = 0; i < review->changes.count; i++)
+    if (review->changes.items[i].match == MATCH_SIMILAR && !review->matching.hashes_comparable)
+      return CODE_CHANGED;
   for (size_t i = 0; i < review->changes.count; i++)
     if (review->changes.items[i].code == CODE_SAME)
       return CODE_SAME;

@@ -2,7 +2,13 @@
 
 #include "compare/match_keys.h"
 
+/* Alignment can put a block of its own, which is seldom listed, between two others. */
+enum { MOST_PADDING = 1 };
+
 enum direction { FORWARD, BACKWARD, DIRECTIONS };
+
+/* Where a block lies, seen from a neighbour. */
+enum layout { ANYWHERE, JUST_BEFORE, JUST_AFTER, FURTHER_OFF };
 
 /* The edges between listed blocks, by position. */
 struct link {
@@ -13,6 +19,12 @@ struct graph {
   const struct function *function;
   uint32_t (*first_link)[DIRECTIONS];
   ARRAY(struct link) links;
+};
+
+/* What must be equal for the neighbours of a pair to pair. */
+struct clues {
+  uint64_t parts; /* Of the hash. */
+  bool layout;
 };
 
 struct pairing {
@@ -60,7 +72,8 @@ static void pair_blocks(void *context, uint32_t old, uint32_t new) {
 
 /* Offers an open block under some `parts` of its hash. Without hashes its size stands in for them;
  * with no parts at all, only the number of its successors counts. */
-static void offer(struct pairing *pairing, enum side side, uint32_t position, uint64_t parts) {
+static void offer(struct pairing *pairing, enum side side, uint32_t position, uint64_t parts,
+                  enum layout layout) {
   if (pairing->result.partners[side][position] != NO_BLOCK)
     return;
   const struct block *block = &pairing->graphs[side].function->blocks[position];
@@ -68,28 +81,42 @@ static void offer(struct pairing *pairing, enum side side, uint32_t position, ui
   if (parts)
     key =
         pairing->hashed && block->hash ? block->hash & parts : keys_join(key, block->instructions);
-  *ARRAY_PUSH(pairing->keys) = (struct keyed){key, position, side};
+  *ARRAY_PUSH(pairing->keys) = (struct keyed){keys_join(key, layout), position, side};
 }
 
 static void pair_anywhere(struct pairing *pairing, uint64_t parts) {
   for (enum side side = OLD; side < SIDES; side++)
     for (uint32_t b = 0; b < pairing->graphs[side].function->block_count; b++)
-      offer(pairing, side, b, parts);
+      offer(pairing, side, b, parts, ANYWHERE);
   keys_pair_unique(&pairing->keys, pair_blocks, pairing);
 }
 
+static enum layout find_layout(const struct function *function, uint32_t from, uint32_t to) {
+  if (to == from + 1 && function->blocks[to].id - function->blocks[from].id <= MOST_PADDING + 1)
+    return JUST_AFTER;
+  if (from == to + 1 && function->blocks[from].id - function->blocks[to].id <= MOST_PADDING + 1)
+    return JUST_BEFORE;
+  return FURTHER_OFF;
+}
+
+static void offer_neighbours(struct pairing *pairing, enum side side, uint32_t position,
+                             enum direction direction, struct clues clues) {
+  const struct graph *graph = &pairing->graphs[side];
+  for (uint32_t at = graph->first_link[position][direction]; at;
+       at = graph->links.items[at - 1].next) {
+    uint32_t neighbour = graph->links.items[at - 1].block;
+    offer(pairing, side, neighbour, clues.parts,
+          clues.layout ? find_layout(graph->function, position, neighbour) : ANYWHERE);
+  }
+}
+
 /* Pairs the open neighbours of each pair, and then theirs. */
-static void pair_along_edges(struct pairing *pairing, uint64_t parts) {
+static void pair_along_edges(struct pairing *pairing, struct clues clues) {
   for (size_t i = 0; i < pairing->pairs.count; i++) {
     uint32_t old = pairing->pairs.items[i];
-    uint32_t positions[SIDES] = {old, pairing->result.partners[OLD][old]};
     for (enum direction direction = FORWARD; direction < DIRECTIONS; direction++) {
-      for (enum side side = OLD; side < SIDES; side++) {
-        const struct graph *graph = &pairing->graphs[side];
-        for (uint32_t at = graph->first_link[positions[side]][direction]; at;
-             at = graph->links.items[at - 1].next)
-          offer(pairing, side, graph->links.items[at - 1].block, parts);
-      }
+      offer_neighbours(pairing, OLD, old, direction, clues);
+      offer_neighbours(pairing, NEW, pairing->result.partners[OLD][old], direction, clues);
       keys_pair_unique(&pairing->keys, pair_blocks, pairing);
     }
   }
@@ -112,9 +139,11 @@ static void pair_changed_code(struct pairing *pairing, const struct function *ol
   }
   if (has_open_entry(pairing, OLD) && has_open_entry(pairing, NEW))
     pair_blocks(pairing, 0, 0);
-  pair_along_edges(pairing, BLOCK_LOOSE | BLOCK_NEIGHBOURS);
-  pair_along_edges(pairing, BLOCK_LOOSE);
-  pair_along_edges(pairing, 0);
+  static const struct clues steps[] = {
+      {BLOCK_LOOSE | BLOCK_NEIGHBOURS}, {BLOCK_LOOSE, true}, {BLOCK_LOOSE}, {0, true}, {0}};
+  for (size_t i = 0;
+       i < COUNT_OF(steps) && pairing->pairs.count < MIN(old->block_count, new->block_count); i++)
+    pair_along_edges(pairing, steps[i]);
   for (enum side side = OLD; side < SIDES; side++) {
     free(pairing->graphs[side].first_link);
     free(pairing->graphs[side].links.items);

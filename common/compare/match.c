@@ -72,12 +72,16 @@ static bool is_one_build(const struct matching *matching, const namesake_list *l
   if (match_other_build_id(matching))
     return false;
   size_t verdicts[CODE_CHANGED + 1] = {0};
-  for (size_t i = 0; i < list->count; i++)
-    verdicts[match_code_verdict(matching, list->items[i].functions[OLD],
-                                list->items[i].functions[NEW])]++;
+  size_t witnesses = 0;
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    enum code_verdict verdict = match_code_verdict(matching, old, new);
+    verdicts[verdict]++;
+    witnesses += verdict == CODE_SAME || match_same_build_id(matching);
+  }
   /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
   size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
-  size_t witnesses = match_same_build_id(matching) ? list->count : verdicts[CODE_SAME];
   return witnesses >= ONE_BUILD_WITNESSES && verdicts[CODE_CHANGED] <= excused;
 }
 

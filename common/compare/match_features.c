@@ -50,10 +50,6 @@ static const struct {
     [TAG_WORD] = {ASPECT_NAME, 1},
 };
 
-/* A feature that no function of the other side has comes of an edit or of another workload. It
- * says less against a pair than one that points to another candidate. */
-static const float ONE_SIDED_FACTOR = 0.2F;
-
 struct holder {
   struct feature_index *index;
   enum side side;
@@ -241,8 +237,6 @@ static void weigh_features(struct feature_index *index) {
     struct feature *feature = &index->features.items[id];
     uint32_t holders = MAX(feature->holders[OLD], feature->holders[NEW]);
     feature->weight /= sqrtf((float)holders);
-    if (feature->holders[OLD] == 0 || feature->holders[NEW] == 0)
-      feature->weight *= ONE_SIDED_FACTOR;
     feature->first_holder = end += feature->holders[NEW];
   }
   index->new_holders = allocate(end, sizeof *index->new_holders);
@@ -254,6 +248,8 @@ static void list_holders(struct feature_index *index, enum side side) {
     for (size_t i = 0; i < description->features.count; i++) {
       struct feature *feature = &index->features.items[description->features.items[i]];
       description->totals[feature->aspect] += feature->weight;
+      if (feature->holders[OLD] == 0 || feature->holders[NEW] == 0)
+        description->one_sided[feature->aspect] += feature->weight;
       if (side == NEW)
         index->new_holders[--feature->first_holder] = f;
     }

@@ -17,7 +17,8 @@ struct feature {
 
 struct description {
   ARRAY(uint32_t) features; /* Distinct; empty if the function is paired. */
-  float totals[ASPECTS];    /* The weight of its features. */
+  float totals[ASPECTS];    /* The weight of its features, */
+  float one_sided[ASPECTS]; /* and of those that no function of the other side has. */
 };
 
 struct feature_index {

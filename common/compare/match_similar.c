@@ -8,12 +8,16 @@
 enum { MAX_ROUNDS = 6, MAX_HOLDERS_TO_NOMINATE = 32, MAX_CANDIDATES = 8 };
 
 /* A pair needs this score, and the runner-up of either function at most this part of it. */
-static const float LEAST_SCORE = 0.44F, RUNNER_UP_FACTOR = 0.75F;
+static const float LEAST_SCORE = 0.39F, RUNNER_UP_FACTOR = 0.75F;
+/* A feature that no function of the other side has comes of an edit or of another workload. It
+ * says less against a pair than one that points to another candidate. The first few count in
+ * full, or any two small functions would look alike. */
+static const float ONE_SIDED_FACTOR = 0.15F, ONE_SIDED_IN_FULL = 8;
 /* Like names help, and unlike names do no harm: a renamed function has any name. */
 static const float NAME_BONUS = 0.1F;
 /* Two choices of one dispatcher have the same neighbours and nothing else in common. So a pair
  * needs some like code, or a like name, or this much weight of neighbours in common. */
-static const float LEAST_CODE = 0.1F, LIKE_NAME = 0.5F, MANY_NEIGHBOURS = 12;
+static const float LEAST_CODE = 0.05F, LIKE_NAME = 0.5F, MANY_NEIGHBOURS = 8;
 
 struct choice {
   uint32_t function;
@@ -32,6 +36,8 @@ struct round {
 static float likeness(const float *shared, const struct description *old,
                       const struct description *new, enum aspect aspect) {
   float total = old->totals[aspect] + new->totals[aspect];
+  float one_sided = old->one_sided[aspect] + new->one_sided[aspect];
+  total -= (1 - ONE_SIDED_FACTOR) * MAX(one_sided - ONE_SIDED_IN_FULL, 0);
   return total > 0 ? 2 * shared[aspect] / total : 0;
 }
 

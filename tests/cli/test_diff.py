@@ -191,7 +191,7 @@ Only in old: 1 function (50.0% of the old weight). Only in new: 1 function (75.0
         cases = [("v1.sort", "v2.sort", "Changed code, same workload."),
                  ("v1.sort", "v1.search", "Same code, different workload."),
                  ("v1.sort", "v2.search", "Changed code, different workload.")]
-        for ending in ("yaml", "dump"):
+        for ending in ("yaml", "fdata", "dump"):
             for old, new, verdict in cases:
                 with self.subTest(ending=ending, old=old, new=new):
                     report = self.report(EXAMPLES / f"{old}.{ending}", EXAMPLES / f"{new}.{ending}", status=1)

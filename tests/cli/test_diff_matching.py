@@ -4,6 +4,7 @@ import random
 import unittest
 
 from diff_support import DiffCase, block, chain, function, weighing, yaml_profile
+from harness import EXAMPLES
 
 
 def body(label, size=8):
@@ -70,6 +71,13 @@ class Code(DiffCase):
             with self.subTest(old):
                 self.assertNotIn(old, self.pairs(run(1, old), run(2, new)))
 
+    def test_other_workloads_bring_no_false_renames(self):
+        for ending in ("yaml", "fdata", "dump"):
+            for new, renames in (("v1.search", {}), ("v2.search", {"checksum": "shelf_digest"})):
+                with self.subTest(ending=ending, new=new):
+                    pairs = self.pairs(EXAMPLES / f"v1.sort.{ending}", EXAMPLES / f"{new}.{ending}")
+                    self.assertEqual({old: name for old, (name, _) in pairs.items() if old != name}, renames)
+
     def test_hashes_of_other_settings_are_left_out(self):
         for header in ({"hash_func": "std-hash"}, {"dfs_order": True}):
             with self.subTest(header):
@@ -106,6 +114,11 @@ class Blocks(DiffCase):
     def test_an_edited_block_pairs_along_the_edges(self):
         report = self.report([chain("f", ["a", "b", "c"])], [chain("f", ["a", "edited", "c"])])
         self.assertEqual(report["overlap"]["edges"], 1)
+
+    def test_layout_tells_edited_successors_apart(self):
+        old, new = (function("f", [block(0, "entry", [(1, 90), (7, 10)]), block(1, (side, 1)), block(7, (side, 7))])
+                    for side in "ab")
+        self.assertEqual(self.report([old], [new])["overlap"]["edges"], 1)
 
     def test_weight_without_a_counterpart_is_told(self):
         old = function("f", [block(0, "entry", [(1, 100)]), block(1, "exit")])
