@@ -7,12 +7,7 @@
 
 enum { CONTEXT = 3 };
 
-/* Old lines that give way to new ones; either run may be empty. */
-struct change {
-  uint32_t old, old_end, new, new_end;
-};
-
-typedef ARRAY(struct change) change_list;
+typedef ARRAY(struct gap) change_list;
 
 struct printer {
   struct text *out;
@@ -54,7 +49,7 @@ static void add_lines(struct printer *p, char mark, uint32_t start, uint32_t end
   }
 }
 
-static void add_hunk(struct printer *p, const struct change *first, const struct change *last) {
+static void add_hunk(struct printer *p, const struct gap *first, const struct gap *last) {
   uint32_t before = MIN(first->old, CONTEXT);
   uint32_t after = (uint32_t)MIN(p->old.count - last->old_end, CONTEXT);
   uint32_t old = first->old - before, old_count = last->old_end + after - old;
@@ -63,7 +58,7 @@ static void add_hunk(struct printer *p, const struct change *first, const struct
   text_add_format(p->out, "@@ -%u,%u +%u,%u @@", old + (old_count > 0), old_count,
                   new + (new_count > 0), new_count);
   end_line(p, cyan);
-  for (const struct change *change = first; change <= last; old = change++->old_end) {
+  for (const struct gap *change = first; change <= last; old = change++->old_end) {
     add_lines(p, ' ', old, change->old);
     add_lines(p, '-', change->old, change->old_end);
     add_lines(p, '+', change->new, change->new_end);
@@ -74,7 +69,7 @@ static void add_hunk(struct printer *p, const struct change *first, const struct
 static change_list find_changes(const line_list *old, const line_list *new) {
   uint32_t *partners = lines_align(old, new);
   change_list changes = {0};
-  struct change change = {0};
+  struct gap change = {0};
   for (uint32_t i = 0; i <= old->count; i++) {
     change.old_end = i;
     change.new_end = i < old->count ? partners[i] : (uint32_t) new->count;
@@ -82,7 +77,7 @@ static change_list find_changes(const line_list *old, const line_list *new) {
       continue;
     if (change.old < change.old_end || change.new < change.new_end)
       *ARRAY_PUSH(changes) = change;
-    change = (struct change){.old = i + 1, .new = change.new_end + 1};
+    change = (struct gap){.old = i + 1, .new = change.new_end + 1};
   }
   free(partners);
   return changes;

@@ -19,10 +19,6 @@ struct aligner {
   int64_t (*reach)[2 * MOST_EDITS + 1];
 };
 
-struct gap {
-  uint32_t old, old_end, new, new_end;
-};
-
 struct anchor {
   uint32_t old, new;
   uint32_t previous; /* In the longest rising chain that ends here. */

@@ -9,6 +9,11 @@
 
 typedef ARRAY(struct line) line_list;
 
+/* A run of old lines and a run of new ones; either may be empty. */
+struct gap {
+  uint32_t old, old_end, new, new_end;
+};
+
 /* The lines of `text`, which point into it. */
 line_list lines_of(const struct text *text);
 /* For each old line, the position of its equal among the new ones, or NO_PARTNER. The positions
