@@ -3,6 +3,7 @@ project(boltprof VERSION 0.1.0 DESCRIPTION "Merge, compare and check LLVM BOLT p
 
 option(BOLTPROF_INSTALL_MERGE_FDATA "Also install boltprof-merge under the name merge-fdata" OFF)
 option(BOLTPROF_WERROR "Treat compiler warnings as errors" OFF)
+option(BOLTPROF_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(BOLTPROF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -20,6 +21,9 @@ endif()
 if(BOLTPROF_SANITIZE)
   add_compile_options(-fsanitize=${BOLTPROF_SANITIZE} -fno-sanitize-recover=all -g)
   add_link_options(-fsanitize=${BOLTPROF_SANITIZE})
+endif()
+if(BOLTPROF_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)

@@ -25,3 +25,5 @@ foreach(script ${scripts})
   set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
     "BOLTPROF_BIN=${PROJECT_BINARY_DIR}/bin;BOLTPROF_SANITIZE=${BOLTPROF_SANITIZE}")
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,0 +1,22 @@
+# With BOLTPROF_FUZZ each target is a libFuzzer program; otherwise a test that replays its seeds.
+add_library(fuzz-support STATIC fuzz.c)
+target_link_libraries(fuzz-support PUBLIC import-parts)
+
+function(fuzz_target name source seeds)
+  add_executable(fuzz-${name} ${source})
+  target_link_libraries(fuzz-${name} PRIVATE fuzz-support)
+  if(BOLTPROF_FUZZ)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE replay.c)
+    file(GLOB files CONFIGURE_DEPENDS seeds/${seeds}/*)
+    add_test(NAME fuzz/${name} COMMAND fuzz-${name} ${files})
+  endif()
+endfunction()
+
+fuzz_target(fdata fuzz_round_trip.c fdata)
+fuzz_target(preaggregated fuzz_round_trip.c preaggregated)
+fuzz_target(yaml fuzz_round_trip.c yaml)
+fuzz_target(yaml_cache fuzz_yaml_cache.c yaml)
+fuzz_target(dump fuzz_dump.c dump)
+fuzz_target(perf_text fuzz_perf_text.c perf_text)

@@ -1,0 +1,29 @@
+/* Imports perf text for a made-up position-independent binary with two segments. */
+#include "tests/fuzz/fuzz.h"
+
+#include "import/perf_text.h"
+#include "import/result.h"
+
+#include <elf.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct segment segments[] = {{0x1000, 0x1000, 0x1000, 0x1000}, {0x5000, 0x800, 0x4000, 0x1000}};
+  struct elf_symbol functions[] = {
+      {0x1000, 0x200, "main"}, {0x1200, 0x80, "odd name/1"}, {0x5000, 0x100, "far"}};
+  struct elf_symbol tables[] = {{0x7000, 0x100, "table"}};
+  const struct binary binary = {"app",
+                                "0123456789abcdef0123456789abcdef01234567",
+                                EM_X86_64,
+                                .segments = {segments, COUNT_OF(segments)},
+                                .functions = {functions, COUNT_OF(functions)},
+                                .data = {tables, COUNT_OF(tables)}};
+  const struct import_settings settings = {&binary, .release = size % 2 ? 22 : 0};
+  struct tally tally = {0};
+  string_list messages = {0};
+  struct error err;
+  if (perf_text_read(fuzz_file(data, size), &settings, &tally, &messages, &err))
+    profile_free(result_build(&tally, &settings, &messages, &err));
+  tally_free(&tally);
+  strings_free(&messages);
+  return 0;
+}
