@@ -29,6 +29,8 @@ endif()
 include(GNUInstallDirs)
 include(CTest)
 
+add_custom_target(programs)
+
 # Builds the current folder as boltprof-NAME. All but main.c is also the library NAME-parts, which
 # unit tests and fuzzers link.
 function(boltprof_program name)
@@ -39,6 +41,7 @@ function(boltprof_program name)
   add_executable(boltprof-${name} main.c)
   target_link_libraries(boltprof-${name} PRIVATE ${name}-parts)
   set_target_properties(boltprof-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_dependencies(programs boltprof-${name})
   install(TARGETS boltprof-${name})
   install(FILES ${PROJECT_SOURCE_DIR}/man/boltprof-${name}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endfunction()

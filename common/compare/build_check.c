@@ -3,11 +3,31 @@
 /* Sparser functions, or fewer, disagree by chance. More than MOST_FUNCTIONS add only time. */
 enum { LEAST_OFFSETS = 8, LEAST_AVERAGE = 10, LEAST_FUNCTIONS = 8, MOST_FUNCTIONS = 200 };
 
+static bool is_dense(struct offset_use use, uint64_t unit) {
+  return use.count / use.offsets / MAX(unit, 1) >= LEAST_AVERAGE;
+}
+
 enum offsets_verdict offsets_verdict(struct offset_use a, struct offset_use b, uint64_t shared) {
   uint64_t fewer = MIN(a.offsets, b.offsets);
-  if (fewer < LEAST_OFFSETS || MAX(a.count / a.offsets, b.count / b.offsets) < LEAST_AVERAGE)
+  if (fewer < LEAST_OFFSETS || !(is_dense(a, 1) || is_dense(b, 1)))
     return OFFSETS_TOO_FEW;
-  return 2 * shared < fewer ? OFFSETS_DISAGREE : OFFSETS_AGREE;
+  /* A few samples that were scaled up only look dense, and may well miss half of each other. */
+  uint64_t parts = is_dense(a, a.unit) || is_dense(b, b.unit) ? 2 : 8;
+  return parts * shared < fewer ? OFFSETS_DISAGREE : OFFSETS_AGREE;
+}
+
+/* In a sparse sample many records were seen just once, and so share the least count. */
+static uint64_t sample_unit(const struct record_sum *sum) {
+  uint64_t least = UINT64_MAX, ties = 0;
+  for (size_t i = 0; i < sum->pending.count; i++) {
+    uint64_t count = sum->pending.items[i].count;
+    if (count > 0 && count < least) {
+      least = count;
+      ties = 0;
+    }
+    ties += count == least;
+  }
+  return 5 * ties >= sum->pending.count ? least : 1;
 }
 
 bool builds_differ(struct build_evidence evidence) {
@@ -44,10 +64,11 @@ static uint32_t *choose_functions(struct build_reference *reference, const struc
           (struct candidate){sum->symbols.list.items[i], i, 0, candidates[i].count};
   sort(candidates, kept, sizeof *candidates, compare_candidates);
   uint32_t *numbers = allocate(symbols, sizeof *numbers);
+  uint64_t unit = sample_unit(sum);
   for (size_t i = 0; i < MIN(kept, MOST_FUNCTIONS); i++) {
     struct name name = candidates[i].name;
     numbers[candidates[i].symbol] = names_intern(&reference->functions, name.text, name.length) + 1;
-    *ARRAY_PUSH(reference->uses) = (struct offset_use){0, candidates[i].count};
+    *ARRAY_PUSH(reference->uses) = (struct offset_use){0, candidates[i].count, unit};
   }
   free(candidates);
   return numbers;
@@ -105,6 +126,23 @@ static void catch_up(struct build_checker *checker, const struct build_reference
   }
 }
 
+struct tally {
+  struct offset_use use;
+  uint64_t shared;
+};
+
+static struct build_evidence weigh_evidence(const struct build_reference *reference,
+                                            const struct tally *tallies, uint64_t unit) {
+  struct build_evidence evidence = {0};
+  for (size_t f = 0; f < reference->uses.count; f++) {
+    struct offset_use use = {tallies[f].use.offsets, tallies[f].use.count, unit};
+    enum offsets_verdict verdict = offsets_verdict(reference->uses.items[f], use, tallies[f].shared);
+    evidence.compared += verdict != OFFSETS_TOO_FEW;
+    evidence.disagreeing += verdict == OFFSETS_DISAGREE;
+  }
+  return evidence;
+}
+
 struct build_evidence build_check(struct build_checker *checker,
                                   const struct build_reference *reference,
                                   const struct record_sum *sum) {
@@ -112,10 +150,7 @@ struct build_evidence build_check(struct build_checker *checker,
   if (!build_reference_is_useful(reference) || sum->pending.count < LEAST_FUNCTIONS * LEAST_OFFSETS)
     return evidence;
   catch_up(checker, reference, sum);
-  struct tally {
-    struct offset_use use;
-    uint64_t shared;
-  } *tallies = allocate(reference->uses.count, sizeof *tallies);
+  struct tally *tallies = allocate(reference->uses.count, sizeof *tallies);
   uint32_t file = ++checker->file;
   for (size_t i = 0; i < sum->pending.count; i++) {
     uint32_t id = checker->slots.items[sum->pending.items[i].slot];
@@ -129,12 +164,9 @@ struct build_evidence build_check(struct build_checker *checker,
     tally->shared += first & site->in_reference;
     tally->use.count = count_add(tally->use.count, sum->pending.items[i].count);
   }
-  for (size_t f = 0; f < reference->uses.count; f++) {
-    enum offsets_verdict verdict =
-        offsets_verdict(reference->uses.items[f], tallies[f].use, tallies[f].shared);
-    evidence.compared += verdict != OFFSETS_TOO_FEW;
-    evidence.disagreeing += verdict == OFFSETS_DISAGREE;
-  }
+  evidence = weigh_evidence(reference, tallies, 1);
+  if (builds_differ(evidence)) /* Rare, so the unit is worth a pass only now. */
+    evidence = weigh_evidence(reference, tallies, sample_unit(sum));
   free(tallies);
   return evidence;
 }

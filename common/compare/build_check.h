@@ -8,6 +8,7 @@
 /* One function in one profile: its distinct source offsets, and the sum of their counts. */
 struct offset_use {
   uint64_t offsets, count;
+  uint64_t unit; /* What one sample counts for, if the file was scaled up; otherwise 0 or 1. */
 };
 
 enum offsets_verdict { OFFSETS_TOO_FEW, OFFSETS_AGREE, OFFSETS_DISAGREE };

@@ -1,0 +1,74 @@
+#include "base/count.h"
+#include "base/memory.h"
+#include "base/scan.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+static void test_weighted_counts(void **state) {
+  (void)state;
+  static const struct {
+    const char *weight;
+    uint64_t count, expected;
+    bool saturates;
+  } cases[] = {
+      {"3", 7, 21},
+      {"+0.25", 10, 2},
+      {"0.25", 14, 4},
+      {"1.5E3", 2, 3000},
+      {"1e-18", COUNT_MAX, 9},
+      {"1", COUNT_MAX, COUNT_MAX},
+      {"1.000000001", COUNT_MAX, COUNT_MAX, true},
+      {"1e18", UINT64_MAX, COUNT_MAX, true},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct weight weight;
+    struct error err;
+    bool saturated = false;
+    assert_true(weight_parse(cases[i].weight, &weight, &err));
+    uint64_t count = count_round(0, weight_apply(weight, cases[i].count), &saturated);
+    if (count != cases[i].expected || saturated != cases[i].saturates)
+      fail_msg("%s x %" PRIu64 ": got %" PRIu64, cases[i].weight, cases[i].count, count);
+  }
+}
+
+/* The readers' shortcuts must agree with the plain parser, whatever follows the digits. */
+static void test_scanned_numbers(void **state) {
+  (void)state;
+  static const char digits[] = "0123456789abcdefABCDEF";
+  unsigned short seed[3] = {4, 5, 6};
+  for (unsigned round = 0; round < 20000; round++) {
+    unsigned length = 1 + round % 16, base = round / 16 % 2 ? 16 : 10;
+    char text[16 + SCAN_PADDING];
+    for (size_t i = 0; i < sizeof text; i++)
+      text[i] = (char)(i < length ? digits[nrand48(seed) % (base == 16 ? 22 : 10)] : nrand48(seed));
+    uint64_t expected;
+    assert_true(parse_digits(text, length, base, &expected));
+    assert_int_equal((base == 16 ? scan_hex : scan_decimal)(text, length), expected);
+  }
+}
+
+static void test_scanned_comparison(void **state) {
+  (void)state;
+  enum { LONGEST = 100 };
+  for (size_t length = 0; length < LONGEST; length++) {
+    for (size_t difference = 0; difference < LONGEST; difference++) {
+      char a[LONGEST + SCAN_PADDING] = {0}, b[LONGEST + SCAN_PADDING] = {0};
+      b[difference] = 1;
+      assert_int_equal(scan_equal(a, b, length), difference >= length);
+    }
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(test_weighted_counts),
+      cmocka_unit_test(test_scanned_numbers),
+      cmocka_unit_test(test_scanned_comparison),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
