@@ -198,9 +198,10 @@ static bool add_instruction(struct writer *w, struct line rest, struct error *er
   return ok;
 }
 
-/* "{ callee: 34 (0 misses) }," or, for memory, "{ table + 0x4: 3 }". */
+/* "{ callee: 34 (0 misses) }," or, for memory, "{ table + 0x4: 3 }". The instruction's other
+ * annotations may follow the last. */
 static bool collect_detail(struct writer *w, struct line line, struct error *err) {
-  struct line rest = line;
+  struct line annotated = line, rest = take_until(&annotated, "} #");
   take_words(&rest, "{ ");
   const char *colon = memrchr(rest.text, ':', rest.length);
   struct line name = take_bytes(&rest, colon ? (size_t)(colon - rest.text) : 0), counts = rest;
