@@ -6,6 +6,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+enum { MOST_LINES_BETWEEN_TITLES = 4 << 20 };
+
 static const char title_words[] = "Binary Function \"", end_words[] = "End of Function \"";
 
 struct log_reader {
@@ -14,6 +16,7 @@ struct log_reader {
   struct dump_passes passes;
   uint32_t chosen_pass;
   unsigned chosen_rank; /* 0 until a pass is chosen. */
+  uint64_t title_line;  /* Of the latest dump. */
   bool has_messages, ends_with_dump;
 
   struct dump_profile dumps;
@@ -72,6 +75,9 @@ static bool next_line(struct log_reader *reader, struct input *in, struct line *
       return false;
     if (!line->text)
       return true;
+    if (in->line - reader->title_line > MOST_LINES_BETWEEN_TITLES)
+      return error_at(err, in->name, in->line, "no dump has started within the limit of %d lines",
+                      MOST_LINES_BETWEEN_TITLES);
     const char *message = find_message(*line);
     if (message || reader->joined.length > 0)
       text_add(&reader->joined, line->text,
@@ -105,7 +111,7 @@ static bool is_current_name(const struct log_reader *reader, struct line name) {
 
 /* Reads up to the end of the current function, and keeps its lines if `keep` is set. */
 static bool read_body(struct log_reader *reader, struct input *in, bool keep, struct error *err) {
-  uint64_t first_line = in->line;
+  reader->title_line = in->line;
   dump_lines_clear(&reader->lines);
   for (struct line line; next_line(reader, in, &line, err);) {
     bool at_end = line.text && take_words(&line, end_words);
@@ -116,7 +122,7 @@ static bool read_body(struct log_reader *reader, struct input *in, bool keep, st
       return error_at(err, in->name, in->line,
                       "the dump of '%.200s' from line %" PRIu64
                       " has no 'End of Function', so the log is cut off or damaged",
-                      text_string(&reader->name), first_line);
+                      text_string(&reader->name), reader->title_line);
     if (keep && !dump_lines_add(&reader->lines, line, in->line, err))
       return error_locate(err, in->name, in->line);
   }
@@ -169,6 +175,7 @@ static void forget_log(struct log_reader *reader) {
   dump_passes_free(&reader->passes);
   dump_profile_free(&reader->dumps);
   reader->chosen_rank = 0;
+  reader->title_line = 0;
   reader->has_messages = reader->ends_with_dump = false;
 }
 

@@ -168,9 +168,9 @@ bool dump_lines_add(struct dump_lines *lines, struct line line, uint64_t number,
                     struct error *err) {
   if (line.length == 0 || lines->part == IN_CFI_TABLE)
     return true;
-  if (lines->list.count == DUMP_MOST_LINES || lines->text.length + line.length > DUMP_MOST_BYTES)
-    return error_set(err, "the dump of one function is past the limit of %d lines or %d MiB",
-                     DUMP_MOST_LINES, DUMP_MOST_BYTES >> 20);
+  if (lines->text.length + line.length > DUMP_MOST_BYTES)
+    return error_set(err, "the dump of one function is longer than the limit of %d MiB",
+                     DUMP_MOST_BYTES >> 20);
   if (memchr(line.text, '\0', line.length))
     return error_set(err, "found a NUL byte, so the log is damaged");
   line = squeeze_blanks(&lines->text, line);

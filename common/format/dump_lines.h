@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "io/input.h"
 
-enum { DUMP_MOST_LINES = 4 << 20, DUMP_MOST_BYTES = 128 << 20 }; /* Of one function. */
+enum { DUMP_MOST_BYTES = 128 << 20 }; /* Of one function. */
 
 enum dump_kind {
   /* The header. */

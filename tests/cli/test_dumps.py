@@ -126,6 +126,7 @@ NOISE = {
     "order of callees": edited(LOG, (r"(\{ pick.*?\}),(\s+)(\{ <.*?\})", r"\3,\2\1")),
     "another release": edited(LOG, ("1234abcd", "99"), ("Reg: 51", "Reg: 49"), ("Sample Count", "Branch Count"),
                               (r"  CFI State ?: \d\n", ""), ("Number      : 7", "Number      : 8")),
+    "source lines": edited(LOG, (r"(retq|misses\) \})\n", r"\1 # debug line a.c:10:113\n")),
     "Windows line ends": "\ufeff" + LOG.replace("\n", "\r\n"),
     "expanded tabs": LOG.expandtabs().replace("\n", "  \n"),
     "no blank lines or indents": edited(LOG, (r"\n\s+", "\n")),
@@ -218,6 +219,7 @@ class Reading(DumpCase):
                 (LOG.replace("100.0%\n}", "100.0%"), "a:59: the function's header lacks its closing '}'"),
                 (LOG.replace("retq", "re\0tq"), "a:43: found a NUL byte"),
                 (LOG.replace(" cfg {", ""), "a:2: expected 'Binary Function"),
+                (LOG + "\n" * 2**22, "no dump has started within the limit of 4194304 lines"),
                 ("BOLT-INFO: a\n", "a:1: this log of llvm-bolt has no function dumps")]:
             self.assertIn(message, self.boltprof("show", self.write("a", log), status=2).stderr)
 
