@@ -18,6 +18,8 @@ static const char *find_verdict(struct story *story) {
   const struct review *review = story->review;
   if (review->workload == WORKLOAD_UNKNOWN)
     return without_counts(review);
+  if (!review->differs && isnan(review->edge_overlap))
+    return "Same workload: no function's share changed.";
   if (!review->differs && review->totals[OLD] != review->totals[NEW])
     return story_format(story, "Same code, same workload: no change but scale (x%.4g).",
                         review->totals[NEW] / review->totals[OLD]);

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+enum { EXPECTED_FEATURES = 1024 };
+
 enum tag {
   TAG_HASH,
   TAG_BLOCK_TOTAL,
@@ -258,6 +260,7 @@ static void list_holders(struct feature_index *index, enum side side) {
 
 struct feature_index feature_index_build(const struct matching *matching) {
   struct feature_index index = {.matching = matching};
+  ARRAY_RESERVE(index.features, EXPECTED_FEATURES);
   for (enum side side = OLD; side < SIDES; side++) {
     describe_side(&index, side);
     count_holders(&index, side);

@@ -100,8 +100,8 @@ class Html(DiffCase):
         old, new = ([weighing(*pair) for pair in zip("abc", weights)] for weights in ((9, 80, 11), (70, 25, 5)))
         self.write("page.html", self.diff(old, new, "--format=html").stdout.replace("</body>", CLICKS + "</body>"))
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = self.command(tool("chromium"), "--headless", *sandbox, "--disable-background-networking",
-                           f"--user-data-dir={self.dir}/browser", "--dump-dom", (self.dir / "page.html").as_uri()).stdout
+        dom = self.command(tool("chromium"), "--headless", *sandbox, "--disable-background-networking", "--dump-dom",
+                           f"--user-data-dir={self.dir}/browser", (self.dir / "page.html").as_uri()).stdout
         self.assertEqual(json.loads(re.search("<title>(.*?)</title>", dom)[1]), ["bca", "acb", "abc", "abc"])
 
 

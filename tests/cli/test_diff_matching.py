@@ -32,7 +32,8 @@ class Names(DiffCase):
         self.assertEqual(self.pairs(old, new), {"helper/1": ("helper/2", "name"), "helper/2": ("helper/3", "name")})
 
     def test_offsets_decide_among_renumbered_locals(self):
-        text = "1 h/{0} 4 1 h/{0} 9 0 50\n1 h/{1} 20 1 h/{1} 30 0 5\n1 main 1 1 h/{0} 0 0 1\n0 [unknown] 0 1 h/{1} 0 0 2\n"
+        text = ("1 h/{0} 4 1 h/{0} 9 0 50\n1 h/{1} 20 1 h/{1} 30 0 5\n"
+                "1 main 1 1 h/{0} 0 0 1\n0 [unknown] 0 1 h/{1} 0 0 2\n")
         self.diff(text.format(1, 2), text.format(2, 1), status=0)
 
     def test_locals_that_all_changed_keep_their_numbers(self):
