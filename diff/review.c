@@ -86,7 +86,10 @@ static void compare_edges(struct review *review, struct scale_test *scale) {
       drop_edits(&review->turns, first_turn);
   }
   free(edges.edges.items);
-  scale_see_loose_records(scale, matching);
+  if (!scale->failed) {
+    scale_see_loose_records(scale, matching);
+    review->only_loose_records_differ = scale->failed;
+  }
   turns_sort(&review->turns);
 }
 

@@ -39,7 +39,8 @@ struct review {
 
   enum code_verdict code;
   enum workload workload;
-  bool differs; /* In anything but scale. */
+  bool differs;                   /* In anything but scale. */
+  bool only_loose_records_differ; /* Those of no function, so no list or diff shows it. */
 };
 
 /* The settings and the profiles must outlive the review. After a failure there is nothing to free.

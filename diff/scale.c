@@ -90,10 +90,8 @@ static loose_list list_loose(const struct matching *matching, enum side side) {
 }
 
 void scale_see_loose_records(struct scale_test *test, const struct matching *matching) {
-  if (test->failed)
-    return;
   loose_list old = list_loose(matching, OLD), new = list_loose(matching, NEW);
-  test->failed = old.count != new.count;
+  test->failed |= old.count != new.count;
   for (size_t i = 0; i < old.count && !test->failed; i++) {
     const struct record *a = old.items[i].record, *b = new.items[i].record;
     test->failed = old.items[i].key != new.items[i].key;

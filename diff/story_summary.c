@@ -16,7 +16,7 @@ static const char *without_counts(const struct review *review) {
 
 static const char *find_verdict(struct story *story) {
   const struct review *review = story->review;
-  if (review->workload == WORKLOAD_UNKNOWN)
+  if (isnan(review->function_overlap))
     return without_counts(review);
   if (!review->differs && isnan(review->edge_overlap))
     return "Same workload: no function's share changed.";
@@ -27,6 +27,8 @@ static const char *find_verdict(struct story *story) {
     return "Same code, same workload: no change.";
   if (review->paired.count == 0)
     return "The profiles have no function in common.";
+  if (review->workload == WORKLOAD_UNKNOWN)
+    return "Same hot functions, other paths; the profiles do not tell whether the code changed.";
   bool same = review->workload == WORKLOAD_SAME;
   if (review->code == CODE_CHANGED)
     return same ? "Changed code, same workload." : "Changed code, different workload.";
@@ -112,4 +114,6 @@ void story_summarize(struct story *story) {
   tell_of_code(story);
   tell_of_strangers(story);
   tell_of_limits(story);
+  if (story->review->only_loose_records_differ)
+    strings_add(&story->facts, "Only memory accesses or arrivals from outside the binary differ.");
 }

@@ -21,6 +21,9 @@ static void examine_site(turn_list *turns, const uint32_t functions[SIDES],
   turn.heat = overlap_of(turn.totals, totals);
   if (turn.heat < HOT_SITE || turn.favourites[OLD].guessed || turn.favourites[NEW].guessed)
     return;
+  /* Older releases record returns, which land inside a function and are no calls. */
+  if (edges->kind == EDGE_CALL && (turn.favourites[OLD].target || turn.favourites[NEW].target))
+    return;
   bool overtaken = turn.favourites[NEW].counts[OLD] < turn.favourites[OLD].counts[OLD] &&
                    turn.favourites[OLD].counts[NEW] < turn.favourites[NEW].counts[NEW];
   if (overtaken && turn_odds(&turn, NEW, NEW) - turn_odds(&turn, NEW, OLD) >= LEAST_SWING)

@@ -94,9 +94,11 @@ static enum workload judge_workload(const struct review *review) {
     return WORKLOAD_UNKNOWN;
   bool same = review->function_overlap >=
               (review->code == CODE_CHANGED ? SAME_WORKLOAD_IN_CHANGED_CODE : SAME_WORKLOAD);
-  if (review->code == CODE_SAME && review->edge_overlap < SAME_WORKLOAD)
-    same = false;
-  return same ? WORKLOAD_SAME : WORKLOAD_DIFFERENT;
+  if (!same)
+    return WORKLOAD_DIFFERENT;
+  if (review->code != CODE_CHANGED && review->edge_overlap < SAME_WORKLOAD)
+    return review->code == CODE_SAME ? WORKLOAD_DIFFERENT : WORKLOAD_UNKNOWN;
+  return WORKLOAD_SAME;
 }
 
 void verdicts_reach(struct review *review) {

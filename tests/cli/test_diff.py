@@ -91,6 +91,10 @@ class Sameness(DiffCase):
                 with self.subTest(line=line, edited=edited):
                     self.diff("".join(lines), "".join(lines[:i] + [edited] + lines[i + 1:]), status=1)
 
+    def test_a_difference_outside_functions_is_told(self):
+        old, new = (f"1 f 1 1 f 5 0 9\n4 f 2 4 table 8 {count}\n" for count in (6, 7))
+        self.assertIn("Only memory accesses", self.diff(old, new).stdout)
+
     def test_largest_counts(self):
         text = "".join(f"1 f{i} 1 1 f{i} 5 0 {2**63 - 1}\n" for i in range(4))
         self.assertEqual([f["old_share"] for f in self.report(text, text, status=0)["functions"]], [0.25] * 4)
@@ -114,6 +118,17 @@ class Figures(DiffCase):
         report = self.report(EXAMPLES / "v1.sort.fdata", EXAMPLES / "v1.sort.yaml")
         self.assertGreater(report["overlap"]["functions"], 0.99)
         self.assertIsNone(report["overlap"]["edges"])
+
+    def test_preaggregated_text_with_a_binary_for_each_side(self):
+        texts = []
+        for binary, source, counts in [("one", "", (70, 30)), ("two", "int pad(int x) { return x * 77; }", (6, 4))]:
+            self.write("app.c", source + "int f(int x) { return x + 1; } int main(int n, char **v) { return f(n); }")
+            self.command(tool("cc"), "-o", binary, "app.c")
+            lines = self.command(tool("nm"), binary).stdout.splitlines()
+            symbols = {line.split()[-1]: line.split()[0] for line in lines}
+            texts.append("".join(f"S {symbols[name]} {count}\n" for name, count in zip(("f", "main"), counts)))
+        report = self.report(*texts, "--binary=one", "--new-binary=two", status=1)
+        self.assertEqual(report["overlap"]["functions"], 0.9)
 
     def test_instruction_weight(self):
         loop = function("loop", [block(0, "a", [(1, 2)], insns=5, exec=2), block(1, "b", [(1, 98), (2, 2)], insns=7),
@@ -186,6 +201,11 @@ Only in old: 1 function (50.0% of the old weight). Only in new: 1 function (75.0
         self.assertEqual(self.report(old, new)["flipped_branches"], [])
         flip, = self.report(old, new.replace(" 49", " 9"))["flipped_branches"]
         self.assertEqual((flip["offset"], flip["old_target"], flip["new_target"]), (1, 5, 3))
+
+    def test_a_return_is_no_indirect_call(self):
+        old, new = (f"1 f 1 1 g 8 0 {count}\n1 f 1 1 h 9 0 {100 - count}\n" for count in (90, 10))
+        report = self.report(old, new)
+        self.assertEqual((report["retargeted_calls"], report["workload_changed"]), ([], None))
 
     def test_verdicts(self):
         cases = [("v1.sort", "v2.sort", "Changed code, same workload."),
