@@ -44,6 +44,8 @@ function(boltprof_program name)
   add_dependencies(programs boltprof-${name})
   install(TARGETS boltprof-${name})
   install(FILES ${PROJECT_SOURCE_DIR}/man/boltprof-${name}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES ${PROJECT_SOURCE_DIR}/completions/boltprof.bash RENAME boltprof-${name}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endfunction()
 
 add_subdirectory(common)
@@ -55,3 +57,4 @@ endforeach()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+include(cmake/package.cmake)

@@ -51,7 +51,7 @@ static bool is_at_next_entry(const struct attempt *attempt) {
     return false;
   for (size_t i = 0; i < tokenizer->depth; i++) {
     struct open_collection open = tokenizer->open[i];
-    if (open.is_map != (i % 2 == 0) || open.is_flow || open.is_tagged || open.column != 2 * i)
+    if (open.is_map != (i % 2 == 0) || open.is_flow || open.has_properties || open.column != 2 * i)
       return false;
   }
   return true;
@@ -89,7 +89,7 @@ static bool confirm_hole(struct attempt *attempt, struct token *token) {
                      LEVEL_NONE,
                      .hole = (uint32_t)attempt->shape.hole_count++,
                      .line = line,
-                     .name = "mis"};
+                     .name = "mis", .text = ""};
   return *opening == '{' && tokenizer->open[tokenizer->depth - 1].is_flow;
 }
 

@@ -32,10 +32,8 @@ static bool parse(struct tokenizer *tokenizer, struct error *err) {
   }
   tokenizer->error_line = event->start_mark.line;
   bool scalar = event->type == YAML_SCALAR_EVENT;
-  if (event->type == YAML_ALIAS_EVENT || (scalar && event->data.scalar.anchor) ||
-      (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.anchor) ||
-      (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.anchor))
-    return error_set(err, "BOLT does not read YAML anchors and aliases; write the values out");
+  if (event->type == YAML_ALIAS_EVENT)
+    return error_set(err, "BOLT does not read YAML aliases; write the value out");
   if (scalar && memchr(event->data.scalar.value, '\0', event->data.scalar.length))
     return error_set(err, "a string holds a NUL character");
   return true;
@@ -48,10 +46,11 @@ static bool open_collection(struct tokenizer *tokenizer, struct token *token, st
   bool map = event->type == YAML_MAPPING_START_EVENT;
   bool flow = map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
                   : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+  bool anchored = map ? event->data.mapping_start.anchor : event->data.sequence_start.anchor;
   token->type = map ? TOKEN_MAP : TOKEN_LIST;
   token->tag = (const char *)(map ? event->data.mapping_start.tag : event->data.sequence_start.tag);
   tokenizer->open[tokenizer->depth++] = (struct open_collection){
-      map, flow, token->tag != NULL, event->start_mark.column, event->start_mark.index};
+      map, flow, token->tag || anchored, event->start_mark.column, event->start_mark.index};
   return true;
 }
 
@@ -70,7 +69,7 @@ bool tokenizer_next(struct tokenizer *tokenizer, struct token *token, struct err
   const yaml_event_t *event = &tokenizer->event;
   if (!parse(tokenizer, err) || (event->type == YAML_STREAM_START_EVENT && !parse(tokenizer, err)))
     return false;
-  *token = (struct token){.level = LEVEL_NONE, .line = event->start_mark.line};
+  *token = (struct token){.level = LEVEL_NONE, .line = event->start_mark.line, .text = ""};
   bool in_map = tokenizer->depth > 0 && tokenizer->open[tokenizer->depth - 1].is_map;
   if (in_map && event->type != YAML_MAPPING_END_EVENT && !take_key(tokenizer, token, err))
     return false;

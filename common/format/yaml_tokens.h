@@ -36,12 +36,13 @@ struct token {
   uint32_t hole;
   uint64_t line;    /* From 0. Of the key, if there is one. */
   const char *name; /* The key, or NULL outside a map. */
-  const char *text; /* A scalar. No string here holds a NUL. */
+  const char *text; /* Empty unless a scalar. No string here holds a NUL. */
   const char *tag;  /* Or NULL. */
 };
 
 struct open_collection {
-  bool is_map, is_flow, is_tagged;
+  bool is_map, is_flow;
+  bool has_properties; /* A tag or an anchor, which then is where it starts. */
   size_t column, index; /* Of its start, in characters. */
 };
 

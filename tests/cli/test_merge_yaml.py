@@ -193,7 +193,7 @@ class Refusals(MergeCase):
             "b:6: expected lbr, sample or memevent": host(1, profile_flags="[ brstack ]"),
             "b:9: expected true or false for 'dfs-order', found '1'": host(1, dfs_order=1),
             "b:10: expected std-hash or xxh3": host(1, hash_func="md5"),
-            "b:15: .*anchors and aliases": text.replace("50", "&n 50", 1),
+            "b:21: .*aliases": text.replace("50", "&n 50", 1).replace("  50", "  *n"),
             "b:22: expected a whole number below 2\\^64 for 'cnt', found '-25'": text.replace("cnt: 25", "cnt: -25"),
             "b:17: expected a whole number below 2\\^32": text.replace("  4\n", "  4294967296\n", 1),
             "b:23: the key 'mis' stands twice": text.replace("mis: 25", "mis: 25, mis: 1"),
