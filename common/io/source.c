@@ -14,7 +14,7 @@
 enum { PACKED_SIZE = 64 << 10, MAGIC_SIZE = 4 };
 
 /* Real profiles shrink 10 to 50 times. Past this size and ratio, the file is a bomb. */
-enum { BOMB_SIZE = 256 << 20, BOMB_RATIO = 500 };
+enum { BOMB_SIZE = 128 << 20, BOMB_RATIO = 250 };
 
 enum codec { CODEC_UNKNOWN, CODEC_PLAIN, CODEC_GZIP, CODEC_ZSTD };
 
