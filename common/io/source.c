@@ -13,8 +13,8 @@
 
 enum { PACKED_SIZE = 64 << 10, MAGIC_SIZE = 4 };
 
-/* Real profiles shrink 10 to 50 times. Past this size and ratio, the file is a bomb. */
-enum { BOMB_SIZE = 128 << 20, BOMB_RATIO = 250 };
+/* Real profiles shrink 10 to 50 times. What unpacks to more than this allows is a bomb. */
+enum { FREE_SIZE = 32 << 20, LARGEST_RATIO = 250 };
 
 enum codec { CODEC_UNKNOWN, CODEC_PLAIN, CODEC_GZIP, CODEC_ZSTD };
 
@@ -171,11 +171,11 @@ static bool decompress(struct source *source, char *bytes, size_t room, size_t *
   *got = out.pos;
   source->produced += out.pos;
   uint64_t unpacked = source->consumed - (source->packed_end - source->packed_at);
-  if (source->produced > BOMB_SIZE && source->produced / BOMB_RATIO > unpacked)
+  if (source->produced > FREE_SIZE + LARGEST_RATIO * unpacked)
     return error_set(err,
                      "the data unpacks to more than %d times its size, which is the limit; "
                      "unpack it first if it really is a profile",
-                     BOMB_RATIO);
+                     LARGEST_RATIO);
   return true;
 }
 
