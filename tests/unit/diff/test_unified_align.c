@@ -23,8 +23,8 @@ static size_t count_pairs(const line_list *old, const line_list *new) {
   for (size_t i = 0; i < old->count; i++) {
     if (partners[i] == NO_PARTNER)
       continue;
-    assert_true(partners[i] >= least && partners[i] < new->count);
-    assert_true(same(old->items[i], new->items[partners[i]]));
+    assert_true(partners[i] >= least &&
+                partners[i] < new->count &&same(old->items[i], new->items[partners[i]]));
     least = (size_t)partners[i] + 1;
     pairs++;
   }
