@@ -6,7 +6,7 @@
 
 #define KERNEL_START 0xFFFF800000000000U
 
-enum { LONGEST_BRANCH_STACK = 1 << 16 };
+enum { LONGEST_BRANCH_STACK = 4 << 20 }; /* In bytes. */
 
 struct branch {
   uint64_t from, to;

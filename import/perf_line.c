@@ -46,12 +46,9 @@ static bool is_branch(struct line word) {
   return word_has_hex_prefix(word) && memchr(word.text, '/', word.length);
 }
 
-static bool is_build_id_line(struct line line) {
-  struct line first = word_take(&line);
-  if (first.length < SHORTEST_BUILD_ID || !word_is_hex(first))
-    return false;
-  struct line path = word_take(&line);
-  return path.length > 0 && !isdigit((unsigned char)*path.text);
+static bool is_build_id_line(struct line first, struct line second) {
+  return first.length >= SHORTEST_BUILD_ID && word_is_hex(first) && second.length > 0 &&
+         !isdigit((unsigned char)*second.text);
 }
 
 /* Takes everything up to the time, or stops before a record's name. False if there is neither. */
@@ -81,28 +78,44 @@ static bool take_untimed_start(struct perf_head *head) {
   return true;
 }
 
-bool perf_parse_head(struct line line, struct perf_head *head, struct error *err) {
-  *head = (struct perf_head){PERF_SAMPLE, 0, PERF_NO_TIME, {line.text}, line};
-  if (is_build_id_line(line)) {
-    head->kind = PERF_BUILD_ID;
-    return true;
-  }
-  if (!take_timed_start(head) && !take_untimed_start(head))
-    return error_set(err,
-                     "expected a line of perf script, with a process id first or before a time, "
-                     "found '%.*s'",
-                     QUOTED(line));
+static bool is_event(struct line word) {
+  return word_ends_with(word, ':') && !isdigit((unsigned char)*word.text) && !is_record(word);
+}
+
+/* After the start come a record, or a sample's period and event, which are optional. */
+static void take_event(struct perf_head *head) {
   struct line rest = head->rest, word = word_take(&rest);
   uint64_t period;
   if (word.length > 0 && is_record(word)) {
     head->kind = PERF_RECORD;
-    return true;
+    return;
   }
   if (word_decimal(word, &period))
     word = word_take(&rest);
   if (word_ends_with(word, ':')) {
     head->event = word;
     head->rest = rest;
+  }
+}
+
+bool perf_parse_head(struct line line, struct perf_head *head, struct error *err) {
+  *head = (struct perf_head){PERF_SAMPLE, 0, PERF_NO_TIME, {line.text}, line};
+  struct line rest = line, first = word_take(&rest), after_first = rest, second = word_take(&rest);
+  /* The two layouts that BOLT asks for need no search. */
+  if (is_branch(second) && parse_owner(first, &head->id)) {
+    head->rest = after_first;
+  } else if (is_event(second) && parse_owner(first, &head->id)) {
+    head->event = second;
+    head->rest = rest;
+  } else if (is_build_id_line(first, second)) {
+    head->kind = PERF_BUILD_ID;
+  } else if (take_timed_start(head) || take_untimed_start(head)) {
+    take_event(head);
+  } else {
+    return error_set(err,
+                     "expected a line of perf script, with a process id first or before a time, "
+                     "found '%.*s'",
+                     QUOTED(line));
   }
   return true;
 }

@@ -5,7 +5,6 @@
 #include "base/index.h"
 #include "format/elf.h"
 #include "import/perf_line.h"
-#include "model/trace.h"
 
 /* All the mappings of one copy of the binary. A process has several copies after another dlopen()
  * or an exec that the recording does not show. */
@@ -48,21 +47,7 @@ const struct task *processes_find(const struct processes *processes, uint32_t id
  * a thread of the newest process with code there, and returns that one. NULL if there is none. */
 const struct task *processes_adopt(struct processes *processes, uint32_t thread, uint64_t address);
 
-/* The load that has code at the run-time `address`, or NULL. */
-static inline const struct load *task_load_at(const struct task *process,
-                                              const struct binary *binary, uint64_t address) {
-  for (const struct load *load = process->loads + process->load_count; load > process->loads;) {
-    load--;
-    if (address - load->base < load->size && binary_has_code_at(binary, address - load->base))
-      return load;
-  }
-  return NULL;
-}
-
-/* The ELF address of the code at the run-time `address`, or TRACE_OUTSIDE. */
-static inline uint64_t task_translate(const struct task *process, const struct binary *binary,
-                                      uint64_t address) {
-  const struct load *load = task_load_at(process, binary, address);
-  return load ? address - load->base : TRACE_OUTSIDE;
-}
+/* The newest load that has code at the run-time `address`, or NULL. */
+const struct load *task_load_at(const struct task *process, const struct binary *binary,
+                                uint64_t address);
 #endif

@@ -9,13 +9,35 @@ size_t tally_event(struct tally *tally, struct line name, const char *source) {
   return tally->events.count - 1;
 }
 
+/* The first segment of the newest load, which is nearly always all the code there is. */
+struct window {
+  uint64_t start, size, base;
+};
+
+static struct window window_of(const struct task *process, const struct binary *binary) {
+  const struct load *load = &process->loads[process->load_count - 1];
+  const struct segment *segment = &binary->segments.items[0];
+  uint64_t mapped = load->size > segment->address ? load->size - segment->address : 0;
+  return (struct window){load->base + segment->address, MIN(segment->size, mapped), load->base};
+}
+
+/* The ELF address of the code at the run-time `address`, or TRACE_OUTSIDE. */
+static inline uint64_t translate(struct window window, const struct task *process,
+                                 const struct binary *binary, uint64_t address) {
+  if (__builtin_expect(address - window.start < window.size, 1))
+    return address - window.base;
+  const struct load *load = task_load_at(process, binary, address);
+  return load ? address - load->base : TRACE_OUTSIDE;
+}
+
 void tally_stack(struct tally *tally, const struct binary *binary, const struct task *process,
                  const struct branch *branches, size_t count) {
+  struct window window = window_of(process, binary);
   bool used = false;
   uint64_t end = TRACE_UNKNOWN; /* Where the run after this branch ends: at the next newer one. */
   for (size_t i = 0; i < count; i++) {
-    uint64_t from = task_translate(process, binary, branches[i].from);
-    uint64_t to = task_translate(process, binary, branches[i].to);
+    uint64_t from = translate(window, process, binary, branches[i].from);
+    uint64_t to = translate(window, process, binary, branches[i].to);
     if (from != TRACE_OUTSIDE || to != TRACE_OUTSIDE) {
       bool has_run = to != TRACE_OUTSIDE && end != TRACE_OUTSIDE;
       struct trace_key key = {{from, to, has_run ? end : TRACE_UNKNOWN}, TRACE_BRANCH_THEN_RUN};

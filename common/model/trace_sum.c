@@ -4,6 +4,14 @@ uint32_t trace_sum_objects(struct trace_sum *sum, const char *prefixes, size_t l
   return names_intern(&sum->objects, prefixes, length) + 1;
 }
 
+struct trace_slot *trace_sum_insert(struct trace_sum *sum, const struct trace_key *key) {
+  struct index_probe probe = index_probe(&sum->index, trace_key_hash(key));
+  index_insert(&sum->index, &probe, (uint32_t)sum->slots.count);
+  struct trace_slot *slot = ARRAY_PUSH(sum->slots);
+  *slot = (struct trace_slot){*key};
+  return slot;
+}
+
 uint64_t trace_sum_weight(const struct trace_sum *sum) {
   uint64_t events = 0, runs = 0;
   for (size_t i = 0; i < sum->slots.count; i++) {

@@ -242,7 +242,7 @@ class Faults(PieCase):
                              ("7 0x1/0x2/P/-/", "expected a branch"), ("7 0x1/0x2/Q/-/-/0", "expected a branch"),
                              ("7 0x1/2/P/-/-/0", "expected a branch"), ("99 0x1/0x2/P/-/-/0 7", "found '7'"),
                              ("7 0x12345678123456781/0x2/P/-/-/0", "expected a branch"), ("\0\0\0", "expected a line"),
-                             ("7 " + "0x1/0x2/P/-/-/0 " * 70000, "limit of 65536 branches"),
+                             ("7 " + "0x1/0x2/P/-/-/0 " * 300000, "limit of 4 MiB"),
                              ("7 PERF_RECORD_MMAP2 7/7: [0x1000(0x", "expected 'PID/TID"),
                              ("7 PERF_RECORD_FORK(8:8):(7", "expected '(PID:TID)"),
                              ("7 PERF_RECORD_COMM exec: a:", "expected 'NAME:PID/TID'"),
