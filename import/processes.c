@@ -39,9 +39,9 @@ static struct load *load_with_base(const struct task *task, uint64_t base) {
 }
 
 static struct load *add_load(struct task *task, struct load load) {
+  task->loads = reallocate(task->loads, task->load_count + 1, sizeof load);
   if (task->load_count == MOST_LOADS)
     memmove(task->loads, task->loads + 1, --task->load_count * sizeof load);
-  task->loads = reallocate(task->loads, task->load_count + 1, sizeof load);
   task->loads[task->load_count] = load;
   return &task->loads[task->load_count++];
 }

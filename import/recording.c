@@ -91,8 +91,9 @@ static bool find_event(struct recording *recording, struct line name, size_t *id
 static bool check_layout(struct recording *recording, const struct perf_head *head,
                          struct recorded_event *event, const struct perf_sample *sample,
                          uint64_t line, struct error *err) {
+  bool empty_stack = recording->tally.stack_source || sample->address_count == 0;
   if (head->event.length == 0)
-    return !recording->names_events ||
+    return !recording->names_events || empty_stack ||
            error_set(err, "expected an event's name and a colon, as on the lines before");
   if (!event->layout_line) {
     event->layout_line = line;

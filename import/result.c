@@ -1,5 +1,6 @@
 #include "import/result.h"
 
+#include "format/instruction.h"
 #include "import/events.h"
 
 #include <inttypes.h>
@@ -52,6 +53,10 @@ static void add_split(struct trace_sum *sum, const struct binary *binary,
     return;
   bool within = from != TRACE_OUTSIDE &&
                 elf_symbol_at(&binary->functions, from) == elf_symbol_at(&binary->functions, to);
+  /* In a binary that BOLT wrote, perf2bolt ignores `f`. It credits the edge from a call's block by
+   * starting the run inside the call, which it does by itself only for a `T` record. */
+  if (binary->bolted && instruction_is_return(binary, from))
+    to--;
   trace_sum_add(sum, &(struct trace_key){{to, end}, within ? TRACE_RUN : TRACE_ENTERED_RUN},
                 slot->count, 0);
 }

@@ -67,14 +67,20 @@ static bool is_marker(const struct binary *binary, const struct candidate *symbo
   return strcmp(name, "__hot_start") == 0 || strcmp(name, "__hot_end") == 0;
 }
 
+/* No line of a profile can hold a name with a line end in it. */
+static bool can_be_written(const char *name) {
+  return *name && !strpbrk(name, "\r\n");
+}
+
 static void consider(struct finder *finder, struct candidate symbol) {
   if (symbol.section && symbol.type == STT_SECTION) {
     if (elf_is_plt(symbol.section))
       return;
     symbol.name = symbol.section->name;
   }
-  if (symbol.address != 0 && symbol.type != STT_FILE && symbol.type != STT_TLS && *symbol.name &&
-      (!symbol.section || lies_in_memory(&symbol)) && !is_marker(finder->binary, &symbol))
+  if (symbol.address != 0 && symbol.type != STT_FILE && symbol.type != STT_TLS &&
+      can_be_written(symbol.name) && (!symbol.section || lies_in_memory(&symbol)) &&
+      !is_marker(finder->binary, &symbol))
     *ARRAY_PUSH(finder->candidates) = symbol;
 }
 
@@ -139,8 +145,8 @@ static bool belongs_to(const struct elf_symbol *function, const struct candidate
 static void add_function(struct finder *finder, const struct candidate *symbol, const char *name) {
   elf_symbol_list *functions = &finder->binary->functions;
   uint64_t section_end = symbol->section->header.sh_addr + symbol->section->header.sh_size;
-  struct elf_symbol *last = functions->count ? &functions->items[functions->count - 1] : NULL;
-  if (last && belongs_to(last, symbol)) {
+  if (functions->count > 0 && belongs_to(&functions->items[functions->count - 1], symbol)) {
+    struct elf_symbol *last = &functions->items[functions->count - 1];
     if (last->address == symbol->address)
       last->size = MAX(last->size, symbol->size);
   } else if (symbol->address < section_end) {
@@ -150,8 +156,7 @@ static void add_function(struct finder *finder, const struct candidate *symbol, 
 }
 
 static void add_data(elf_symbol_list *data, const struct candidate *symbol, const char *name) {
-  const struct elf_symbol *last = data->count ? &data->items[data->count - 1] : NULL;
-  if (symbol->size > 0 && (!last || symbol->address - last->address >= last->size))
+  if (symbol->size > 0 && !elf_symbol_at(data, symbol->address))
     *ARRAY_PUSH(*data) = (struct elf_symbol){symbol->address, symbol->size, name};
 }
 

@@ -1,7 +1,6 @@
 #include "format/preaggregated.h"
 
 #include "io/words.h"
-#include "model/trace_sum.h"
 
 #include <ctype.h>
 
@@ -207,8 +206,12 @@ static void destroy(void *context) {
   free(reader);
 }
 
-static uint64_t weigh(void *context) {
-  return trace_sum_weight(&((struct reader *)context)->file);
+const struct trace_sum *preaggregated_reader_file(const void *reader) {
+  return &((const struct reader *)reader)->file;
+}
+
+static uint64_t weigh(void *reader) {
+  return trace_sum_weight(preaggregated_reader_file(reader));
 }
 
 static bool commit(void *context, struct weight weight, struct error *err) {

@@ -50,7 +50,7 @@ struct trace_slot *trace_sum_insert(struct trace_sum *sum, const struct trace_ke
 static inline struct trace_slot *trace_sum_slot(struct trace_sum *sum,
                                                 const struct trace_key *key) {
   struct index_probe probe = index_probe(&sum->index, trace_key_hash(key));
-  for (uint32_t id; (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
+  for (uint32_t id; sum->slots.items && (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
     if (trace_keys_equal(&sum->slots.items[id].key, key))
       return &sum->slots.items[id];
   return trace_sum_insert(sum, key);

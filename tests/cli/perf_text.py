@@ -96,13 +96,13 @@ def perftext(**sections):
 
 
 @functools.cache
-def taken_branches(binary, workload, instructions=700_000):
+def taken_branches(binary, workload):
     """The first branches that the program really takes under valgrind, oldest first."""
     need_x86()
     command = [tool("valgrind"), "--tool=lackey", "--trace-mem=yes", "--vex-guest-chase=no", "--log-fd=1"]
     with subprocess.Popen([*command, binary, workload], stdout=subprocess.PIPE) as tracer:
         executed = (line[3:].partition(b",") for line in tracer.stdout if line[:1] == b"I")
-        steps = [(int(at, 16), int(size)) for at, _, size in itertools.islice(executed, instructions)]
+        steps = [(int(at, 16), int(size)) for at, _, size in itertools.islice(executed, 700_000)]
         tracer.kill()
     return [(at, then) for (at, size), (then, _) in zip(steps, steps[1:]) if then not in (at, at + size)]
 

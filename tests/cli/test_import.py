@@ -122,6 +122,10 @@ class Stacks(PieCase):
                      "1 in code outside", "1 in a process with no mapping"):
             self.assertIn(part, done.stderr)
 
+    def test_after_mappings_in_the_default_layout(self):
+        text = self.mmap + perf.event(7, 2, f"1 cycles: {self.price:x} price+0x4 (/opt/shelf)") + stack([])
+        self.assertEqual(set(self.profile(text + stack(self.branches)).splitlines()), self.expected)
+
     def test_their_addresses_as_fdata(self):
         text = self.mmap + stack(self.branches, ip=self.price)
         self.assertEqual(self.profile(text, "--format=fdata"), "no_lbr\n1 price 4 1\n")
@@ -166,7 +170,8 @@ class Processes(PieCase):
                 self.assertEqual(self.used(self.mmap + sample(self.price) + text) - 1, count)
 
     def test_sections_in_any_order(self):
-        sections = {"BUILDIDS": f"{perf.build_id(self.binary)} /opt/renamed\n", "TASK": fork(8, 7) + fork(9, 7) + execute(9),
+        sections = {"BUILDIDS": f"{perf.build_id(self.binary)} /opt/renamed\n",
+                    "TASK": fork(8, 7) + fork(9, 7) + execute(9),
                     "MMAP": self.mapping(path="/opt/renamed") + perf.event(7, 2, "1 cycles: 1 skipped (/x)"),
                     "MAIN": sample(self.price) + sample(self.price, 8) * 2 + sample(self.price, 9) * 4}
         for order in itertools.permutations(sections):
@@ -174,7 +179,8 @@ class Processes(PieCase):
 
     def test_many_processes(self):
         text = "".join(self.mapping(BASE + (pid << 20), pid=pid) for pid in range(1, 3001))
-        self.assertEqual(self.used(text + "".join(sample(self.price + (pid << 20), pid) for pid in range(1, 3001))), 3000)
+        text += "".join(sample(self.price + (pid << 20), pid) for pid in range(1, 3001))
+        self.assertEqual(self.used(text), 3000)
 
     def test_only_executable_mappings_count(self):
         self.assertEqual(self.used(self.mmap + self.mapping(BASE - 4096, protection="r--p") + sample(self.price)), 1)
@@ -191,9 +197,10 @@ class Processes(PieCase):
                 self.assertEqual(len(perf.segments(binary)), 2)
                 samples = sample(BASE + at["far"] + 1) + sample(BASE + at["price"])
                 for order in (1, -1):
-                    self.assertEqual(self.run_import(binary, perf.mapping(binary, base=BASE, order=order) + samples).stdout,
-                                     "no_lbr cycles:u:\n1 far 1 1\n1 price 0 1\n")
-                lines = [perf.mapping(binary, base=base).splitlines(True)[i] for i, base in enumerate((BASE, OTHER_BASE))]
+                    done = self.run_import(binary, perf.mapping(binary, base=BASE, order=order) + samples)
+                    self.assertEqual(done.stdout, "no_lbr cycles:u:\n1 far 1 1\n1 price 0 1\n")
+                lines = [perf.mapping(binary, base=base).splitlines(True)[i]
+                         for i, base in enumerate((BASE, OTHER_BASE))]
                 self.assertIn(f"perf.txt:2: this segment puts the binary at base {OTHER_BASE:#x} but the one on line 1 "
                               f"at {BASE:#x}", self.refusal(binary, "".join(lines) + samples))
 
@@ -229,8 +236,8 @@ class Identity(PieCase):
         self.assertEqual(self.profile(deleted, "--mapped-as", "shelf (deleted)"), ONE_SAMPLE)
 
     def test_mapping_of_another_binary(self):
-        fixed = example_program.binary()
-        self.assertRegex(self.refusal(fixed, self.mmap + sample(self.price)), "perf.txt:1: .* fits no executable segment")
+        message = self.refusal(example_program.binary(), self.mmap + sample(self.price))
+        self.assertRegex(message, "perf.txt:1: .* fits no executable segment")
 
 
 class Faults(PieCase):

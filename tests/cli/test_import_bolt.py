@@ -57,11 +57,15 @@ class BranchStacks(ImportCase):
 
     def test_binary_that_bolt_wrote(self):
         bolted = self.dir / "bolted"
-        self.command(llvm_tool("llvm-bolt", 22), example_program.binary(), "-o", bolted, "--enable-bat",
-                     f"--data={example_program.fdata_profile()}", "--reorder-blocks=ext-tsp", "--split-functions")
-        mmap, main = perf.mapping(bolted), perf.stacks_of(perf.taken_branches(bolted, "sort"), depth=32)
+        # Each call returns to the start of a block, where the two sides of its `if` join.
+        calls = "".join(f"if (i % {n}) step();" for n in range(2, 30))
+        self.write("joins.c", f"int n; void step(void) {{ n++; }} int main(void) {{ for (int i = 0; i < 99; i++) "
+                              f"{{ {calls} }} }}")
+        self.command(tool("gcc"), "-O0", "-no-pie", "-Wl,-q", "joins.c", "-o", "joins")
+        self.command(llvm_tool("llvm-bolt", 22), "joins", "-o", bolted, "--enable-bat")
+        mmap, main = perf.mapping(bolted), perf.stacks_of(perf.taken_branches(bolted, ""), depth=32)
         self.assert_same_as_bolt(bolted, mmap, main)
-        samples = mmap + perf.sample(perf.symbols(bolted)["partition"])
+        samples = mmap + perf.sample(perf.symbols(bolted)["step"])
         self.assertIn("--format=preaggregated", self.refusal(bolted, samples))
 
     @needs_shared
@@ -111,7 +115,8 @@ class Names(ImportCase):
 
     def test_aarch64(self):
         tool("ld.lld")
-        self.write("arm.c", "int ext(int), more(int); __attribute__((noinline)) static int own(int i) { return ext(i) + 1; }"
+        self.write("arm.c", "int ext(int), more(int);"
+                            "__attribute__((noinline)) static int own(int i) { return ext(i) + 1; }"
                             "int api(int i) { return own(i) + more(i); }")
         self.command(shutil.which("clang") or tool("clang-14"), "--target=aarch64-linux-gnu", "-O1", "-shared", "-fPIC",
                      "-nostdlib", "-fuse-ld=lld", "arm.c", "-o", "libarm.so")

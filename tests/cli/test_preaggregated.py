@@ -66,8 +66,9 @@ class Merging(ImportCase):
     def test_faults(self):
         for line, reason in (("B 1 2 3", "expected a count of mispredictions"), ("F 1 2 3 4", "found '4'"),
                              ("F 1 2 -3", "negative"), (f"F 1 2 {2**63}", r"above 2\^63-1"), ("F 1 zz 3", "found 'zz'"),
-                             ("F :1 2 3", "expected an address"), ("T -4 1 2 3", "found '-4'"), ("E", "name of an event"),
-                             ("1 main 0 1 f 0 0 1", "expected a pre-aggregated record"), ("F 1 2\0 3", "NUL")):
+                             ("F :1 2 3", "expected an address"), ("T -4 1 2 3", "found '-4'"),
+                             ("E", "name of an event"), ("1 main 0 1 f 0 0 1", "expected a pre-aggregated record"),
+                             ("F 1 2\0 3", "NUL")):
             with self.subTest(line):
                 self.write("bad", f"B 7 8 9 0\n{line}\n")
                 self.assertRegex(self.boltprof("merge", "bad", status=2).stderr, f"bad:2: .*{reason}")
@@ -90,3 +91,44 @@ class Merging(ImportCase):
     def test_public_profile_doubles(self):
         text = self.command(tool("zstd"), "-dc", SHARED / "public/bolt-tests/openssl.preagg.zst").stdout
         self.assertEqual(records(self.merged(text, text)), records(text * 2))
+
+
+class WithBinary(ImportCase):
+    def setUp(self):
+        super().setUp()
+        self.binary = example_program.binary()
+        self.at = perf.symbols(self.binary)
+
+    def weights(self, *arguments):
+        report = json.loads(self.boltprof("show", "--format=json", *arguments).stdout)
+        return {function["name"]: function["weight"] for function in report["functions"] if function["weight"]}
+
+    def edges(self, *arguments):
+        functions = self.boltprof("show", "--dump", *arguments).stdout.split("\nfunction ")
+        return {(lines[0], line) for lines in map(str.splitlines, functions) for line in lines if "+0x" in line}
+
+    def test_every_kind_and_prefix(self):
+        price, callee = self.at["price"], self.at["partition"]
+        self.write("branches", f"B {price:x} {callee:x} 1 0\nT {price:x} {callee:x} {callee + 2:x} 2\n"
+                               f"B {perf.build_id(self.binary)}:{price:x} X:{callee:x} 4 0\n"
+                               f"B abcd:{price:x} {callee:x} 8 0\n"
+                               f"R {price:x} {callee:x} -1 16\nT -1 {price:x} {price:x} 32\nS {price:x} 64\n")
+        self.assertEqual(self.weights("--binary", self.binary, "branches"), {"price": 7})
+        self.write("samples", f"E cycles\nS {price:x} 1\nS {price + 1:x} 2\nS {callee:x} 4\nS 0 1\n")
+        self.assertEqual(self.weights("--binary", self.binary, "samples"), {"price": 3, "partition/1": 4})
+
+    def test_needs_the_right_binary(self):
+        self.write("far", "B 10 20 1 0\n")
+        self.assertIn("--binary", self.boltprof("show", "far", status=2).stderr)
+        done = self.boltprof("show", "--binary", self.binary, "far", status=2)
+        self.assertIn("no address lies in a function", done.stderr)
+
+    def test_real_stacks_give_records_of_perf2bolt(self):
+        stacks = perf.stacks_of(perf.taken_branches(self.binary, "sort"))
+        self.run_import(self.binary, perf.mapping(self.binary) + stacks, "-o", "split")
+        self.run_import(self.binary, perf.mapping(self.binary) + stacks, "-o", "whole", "--for-bolt=22")
+        self.boltprof("diff", "--binary", self.binary, "split", "whole", status=0)
+        self.converted(self.binary, "split")
+        ours = self.edges("--binary", self.binary, "split")
+        self.assertLessEqual(ours, self.edges("bolt.fdata"))
+        self.assertGreater(len(ours), 0.8 * len(self.edges("bolt.fdata")))
