@@ -13,6 +13,8 @@ from harness import Case, llvm_tool, tool
 
 Segment = namedtuple("Segment", "offset address size")
 PAGE = 4096
+PIE = ("-fPIE", "-pie")
+BASE = 0x55D0C0DE0000  # Where the tests load a PIE.
 VALGRIND_PIE_BASE = 0x108000
 
 

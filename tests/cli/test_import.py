@@ -7,16 +7,16 @@ import shutil
 import example_program
 import perf_text as perf
 from harness import tool
-from perf_text import ImportCase, execute, fork, perftext, sample, stack
+from perf_text import BASE, PIE, ImportCase, execute, fork, perftext, sample, stack
 
-BASE, OTHER_BASE, LIBRARY, KERNEL = 0x55D0C0DE0000, 0x561122330000, 0x7F0011223344, 0xFFFFFFFF81001234
+OTHER_BASE, LIBRARY, KERNEL = 0x561122330000, 0x7F0011223344, 0xFFFFFFFF81001234
 ONE_SAMPLE = "no_lbr cycles:u:\n1 price 4 1\n"
 
 
 class PieCase(ImportCase):
     def setUp(self):
         super().setUp()
-        self.binary = example_program.binary(flags=("-fPIE", "-pie"))
+        self.binary = example_program.binary(flags=PIE)
         self.at = perf.symbols(self.binary)
         self.mmap = self.mapping()
         self.price = BASE + self.at["price"] + 4

@@ -1,0 +1,70 @@
+"""boltprof-import on recordings of the real perf."""
+
+import re
+
+import example_program
+import perf_text as perf
+from harness import llvm_tool, tool
+from perf_text import PIE, ImportCase, fdata_records
+
+
+class RealPerf(ImportCase):
+    def record(self, *command, options=()):
+        perf.need_perf()
+        self.command("perf", "record", "-N", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, *options, *command)
+
+    def ask_perf(self, *arguments):
+        return self.command("perf", *arguments, "-i", "perf.data").stdout
+
+    def script(self, *options):
+        return self.ask_perf("script", "--show-mmap-events", *options)
+
+    def test_pie_in_each_layout(self):
+        binary = example_program.binary(flags=PIE)
+        self.record(binary, "sort", 100)
+        expected = self.perf2bolt(binary, "-nl", "-p", "perf.data")
+        self.assertGreater(len(fdata_records(expected)), 20)
+        whole = perf.perftext(BUILDIDS=self.ask_perf("buildid-list"), MMAP=self.script(),
+                              MAIN=self.ask_perf("script", "-F", "pid,event,ip"),
+                              TASK=self.ask_perf("script", "--show-task-events"), MEM="")
+        for text in (whole, self.script(), self.script("-F", "pid,event,ip"),
+                     self.script("--header", "--show-task-events", "--ns", "-F", "+pid,+misc")):
+            ours = self.run_import(binary, text).stdout
+            self.assertEqual(sorted(ours.splitlines()), sorted(expected.splitlines()))
+        log = self.command(llvm_tool("llvm-bolt", 22), binary, "--data", self.write("ours", ours), "-o", "optimized")
+        self.assertRegex(log.stdout, r"[1-9]\d* out of \d+ functions in the binary .* have non-empty execution profile")
+        self.assertNotRegex(log.stdout + log.stderr, "invalid|stale")
+
+    def test_build_ids_data_mappings_and_call_chains(self):
+        binary = example_program.binary(flags=PIE)
+        self.record(binary, "sort", 50, options=("-g", "-d", "--buildid-mmap"))
+        self.assertIn("run perf script with -G", self.refusal(binary, self.script()))
+        text = self.script("-G")
+        in_binary = len(re.findall(rf"cpu-clock.*\({binary}\)", text))
+        self.assertEqual(sum(fdata_records(self.run_import(binary, text).stdout).values()), in_binary)
+        self.assertIn("has the build-id", self.refusal(example_program.binary(2, PIE), text))
+
+    def test_threads_forks_and_execs_with_and_without_task_events(self):
+        self.write("busy.c", """
+            #include <pthread.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            #define BUSY(name) void *name(void *none) { for (volatile int i = 0; i < 20000000; i++); return none; }
+            BUSY(in_thread) BUSY(in_child) BUSY(after_exec)
+            int main(int argc, char **argv) {
+              pthread_t thread;
+              if (argc > 1) return after_exec(0) != 0;
+              pthread_create(&thread, 0, in_thread, 0);
+              pthread_join(thread, 0);
+              if (fork() == 0) in_child(0), execl(argv[0], argv[0], "again", (char *)0);
+              wait(0);
+            }""")
+        self.command(tool("gcc"), "-O1", "-pthread", *PIE, "busy.c", "-o", "busy")
+        self.record("./busy")
+        seen = self.script()
+        for options in ((), ("--show-task-events",), ("--show-task-events", "-F", "pid,event,ip")):
+            records = fdata_records(self.run_import("busy", self.script(*options)).stdout)
+            for function in ("in_thread", "in_child", "after_exec"):
+                count = sum(count for (key, _), count in records.items() if f" {function} " in key)
+                self.assertEqual(count, seen.count(f" {function}+0x"), (options, function))
+                self.assertGreater(count, 0)
