@@ -51,6 +51,11 @@ static inline uint32_t index_next(const struct index *index, struct index_probe 
   return INDEX_NONE;
 }
 
+static inline void index_prefetch(const struct index *index, uint64_t hash) {
+  if (index->cells)
+    __builtin_prefetch(&index->cells[hash & index->mask]);
+}
+
 void index_insert(struct index *index, const struct index_probe *probe, uint32_t id);
 /* Leaves the index empty and usable. */
 void index_free(struct index *index);

@@ -1,8 +1,11 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 void out_of_memory(void) {
@@ -17,12 +20,23 @@ void *allocated(void *pointer) {
   return pointer;
 }
 
+/* Large tables are probed at random, and with small pages most probes miss the address cache. */
+static void *prefer_huge_pages(void *pointer, size_t size) {
+  enum { HUGE_PAGE = 2 << 20 };
+  if (size < HUGE_PAGE)
+    return pointer;
+  /* The whole mapping, since realloc() cannot move one that this has split. */
+  size_t lead = (uintptr_t)pointer % (size_t)getpagesize();
+  madvise((char *)pointer - lead, lead + malloc_usable_size(pointer), MADV_HUGEPAGE);
+  return pointer;
+}
+
 void *allocate(size_t count, size_t size) {
-  return allocated(calloc(count ? count : 1, size));
+  return prefer_huge_pages(allocated(calloc(count ? count : 1, size)), count * size);
 }
 
 void *reallocate(void *old, size_t count, size_t size) {
-  return allocated(reallocarray(old, count ? count : 1, size));
+  return prefer_huge_pages(allocated(reallocarray(old, count ? count : 1, size)), count * size);
 }
 
 char *copy_string(const char *string) {

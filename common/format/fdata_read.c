@@ -6,9 +6,10 @@
 #include "base/scan.h"
 #include "format/fdata_line.h"
 
-/* How many absent records a forecast may pass over, and after how many misses in a row the file
- * counts as shuffled, so that looking ahead is not worth its cache misses. */
-enum { LOOKAHEAD = 32, PATIENCE = 8 };
+/* How many absent records a forecast may pass over. After PATIENCE misses in a row, lines are
+ * parsed in batches; after twice as many the file counts as shuffled, and looking ahead stops too.
+ */
+enum { LOOKAHEAD = 32, PATIENCE = 4 };
 enum { SHORTEST_LINE = sizeof "1 f 0 0" };
 
 /* Parallel to the sum's slots: all that it takes to recognise a line. */
@@ -28,6 +29,7 @@ struct reader {
   bool forecasts_samples;
   uint32_t first, previous; /* Slots: the start of the chain, and the last line's record. */
   unsigned misses;
+  size_t gap; /* Bytes since the last record. */
 };
 
 /* True if `text` starts with the forecast key. */
@@ -72,7 +74,7 @@ take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
   struct pending_record *first =
       record_sum_reserve(&reader->sum, (size_t)(limit - text) / SHORTEST_LINE + 1);
   struct pending_record *entry = first;
-  int tries = reader->misses < PATIENCE ? LOOKAHEAD : 1;
+  int tries = reader->misses < 2 * PATIENCE ? LOOKAHEAD : 1;
   for (uint32_t slot = *link_from_previous(reader); slot != INDEX_NONE;
        slot = forecasts[slot].next) {
     if (__builtin_expect(!match_key(&forecasts[slot], symbols, samples, text, limit), 0)) {
@@ -136,7 +138,6 @@ static bool spell(const struct reader *reader, const struct record_key *key,
 
 /* Makes `slot` the follower of the last record. A new one goes between the two that it parts. */
 static void learn(struct reader *reader, uint32_t slot, const struct record_key *key) {
-  ARRAY_EXTEND(reader->forecasts, reader->sum.slots.count);
   struct forecast *forecast = &reader->forecasts.items[slot];
   uint32_t *link = link_from_previous(reader);
   if (forecast->ends[1] == 0) {
@@ -156,28 +157,57 @@ static void forget_other_kind(struct reader *reader, bool samples) {
   reader->first = reader->previous = INDEX_NONE;
 }
 
-static bool take_any_line(struct reader *reader, struct input *in, size_t *gap, struct error *err) {
+/* Parses lines until one holds a record, or the block ends and `line` has none. */
+static bool parse_next(struct reader *reader, struct input *in, struct fdata_line *line,
+                       struct error *err) {
   struct fdata_parser *parser = &reader->parser;
-  struct fdata_line line = {.number = in->line + 1, .key.from = INDEX_NONE};
-  if (reader->previous != INDEX_NONE)
-    line.key.from = reader->sum.slots.items[reader->previous].key.from;
-  const char *start = in->cursor, *next = fdata_parse_line(parser, start, &line, err);
-  in->cursor = next ? next : (const char *)rawmemchr(start, '\n') + 1;
-  in->line++;
-  if (!next) {
+  while (in->cursor < in->limit) {
+    line->number = ++in->line;
+    const char *start = in->cursor, *next = fdata_parse_line(parser, start, line, err);
+    in->cursor = next ? next : (const char *)rawmemchr(start, '\n') + 1;
+    if (next && line->kind >= FDATA_CODE) {
+      reader->gap = 0;
+      return true;
+    }
+    if ((reader->gap += (size_t)(in->cursor - start)) > INPUT_LONGEST_GAP)
+      return input_refuse_gap(in, err);
+    if (next)
+      continue;
     struct error reason = *err;
-    return read_log_fault(parser->log, line.number, err, "%s", reason.message);
+    if (!read_log_fault(parser->log, line->number, err, "%s", reason.message))
+      return false;
   }
-  if (line.kind == FDATA_NOTHING || line.kind == FDATA_HEADER) {
-    *gap += (size_t)(next - start);
-    return *gap <= INPUT_LONGEST_GAP || input_refuse_gap(in, err);
+  line->kind = FDATA_NOTHING;
+  return true;
+}
+
+/* Takes up to `wanted` records by the grammar. */
+static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wanted,
+                              struct error *err) {
+  struct record_sum *sum = &reader->sum;
+  struct pending_record *entries = record_sum_reserve(sum, wanted);
+  struct record_key keys[RECORD_BATCH];
+  struct fdata_line line = {.key.from = INDEX_NONE};
+  if (reader->previous != INDEX_NONE)
+    line.key.from = reader->forecasts.items[reader->previous].symbols[0];
+  size_t count = 0;
+  for (; count < wanted; count++) {
+    if (!parse_next(reader, in, &line, err))
+      return false;
+    if (line.kind == FDATA_NOTHING)
+      break;
+    keys[count] = line.key;
+    entries[count] = (struct pending_record){0, line.count, line.mispredictions};
   }
-  *gap = 0;
-  uint32_t slot = record_sum_slot(&reader->sum, &line.key);
-  record_sum_add(&reader->sum, slot, line.count, line.mispredictions);
-  forget_other_kind(reader, parser->header->samples);
-  if (line.kind == FDATA_CODE)
-    learn(reader, slot, &line.key);
+  uint32_t slots[RECORD_BATCH];
+  record_sum_slots(sum, keys, count, slots);
+  sum->pending.count += count;
+  forget_other_kind(reader, reader->parser.header->samples);
+  ARRAY_EXTEND(reader->forecasts, sum->slots.count);
+  for (size_t i = 0; i < count; i++)
+    __builtin_prefetch(&reader->forecasts.items[entries[i].slot = slots[i]].next);
+  for (size_t i = 0; i < count && !reader->parser.has_memory_records; i++)
+    learn(reader, slots[i], &keys[i]);
   return true;
 }
 
@@ -190,16 +220,17 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
   record_sum_discard(&reader->sum);
   reader->previous = INDEX_NONE;
   reader->misses = 0;
-  for (size_t gap = 0; in->cursor < in->limit || !in->ended;) {
+  reader->gap = 0;
+  while (in->cursor < in->limit || !in->ended) {
     if (in->cursor == in->limit) {
       if (!input_fill(in, err))
         return false;
       continue;
     }
     /* The grammar sees the first record, and all that follow a memory record. */
-    if (parser->has_records && !parser->has_memory_records && gap == 0)
+    if (parser->has_records && !parser->has_memory_records && reader->gap == 0)
       (header->samples ? take_forecast_samples : take_forecast_branches)(reader, in);
-    if (in->cursor < in->limit && !take_any_line(reader, in, &gap, err))
+    if (!take_parsed_lines(reader, in, reader->misses < PATIENCE ? 1 : RECORD_BATCH, err))
       return false;
   }
   if (!parser->has_records)

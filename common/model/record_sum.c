@@ -17,8 +17,8 @@ uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind, const 
   return id;
 }
 
-uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
-  struct index_probe probe = index_probe(&sum->index, hash_bytes(key, sizeof *key));
+static uint32_t find_slot(struct record_sum *sum, const struct record_key *key, uint64_t hash) {
+  struct index_probe probe = index_probe(&sum->index, hash);
   for (uint32_t id; (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
     if (memcmp(&sum->slots.items[id].key, key, sizeof *key) == 0)
       return id;
@@ -27,6 +27,25 @@ uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
   *ARRAY_PUSH(sum->committed) = false;
   index_insert(&sum->index, &probe, id);
   return id;
+}
+
+uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
+  return find_slot(sum, key, hash_bytes(key, sizeof *key));
+}
+
+void record_sum_slots(struct record_sum *sum, const struct record_key *keys, size_t count,
+                      uint32_t *slots) {
+  uint64_t hashes[RECORD_BATCH];
+  for (size_t i = 0; i < count; i++)
+    index_prefetch(&sum->index, hashes[i] = hash_bytes(&keys[i], sizeof *keys));
+  for (size_t i = 0; i < count; i++) {
+    struct index_probe probe = index_probe(&sum->index, hashes[i]);
+    uint32_t likely = index_next(&sum->index, &probe);
+    if (likely != INDEX_NONE)
+      __builtin_prefetch(&sum->slots.items[likely].key.from_offset);
+  }
+  for (size_t i = 0; i < count; i++)
+    slots[i] = find_slot(sum, &keys[i], hashes[i]);
 }
 
 uint64_t record_sum_pending_weight(const struct record_sum *sum) {
@@ -59,6 +78,7 @@ void record_sum_commit(struct record_sum *sum, struct weight weight) {
     ARRAY_EXTEND(sum->fine, 2 * sum->slots.count);
   for (size_t i = 0, count = sum->pending.count; i < count; i++) {
     struct pending_record entry = entries[i];
+    __builtin_prefetch(&slots[entries[MIN(i + RECORD_BATCH, count - 1)].slot].count);
     committed[entry.slot] = true;
     if (weight.whole == 1)
       add_whole(&slots[entry.slot], entry.count, entry.mispredictions);
@@ -103,6 +123,18 @@ static void free_pending(struct record_sum *sum) {
   memset(&sum->pending, 0, sizeof sum->pending);
 }
 
+/* Adds slot `source` of `from` to slot `target` of `into`. */
+static void join_slot(struct record_sum *into, uint32_t target, const struct record_sum *from,
+                      size_t source) {
+  const struct record_slot *slot = &from->slots.items[source];
+  into->committed.items[target] |= from->committed.items[source];
+  add_whole(&into->slots.items[target], slot->count, slot->mispredictions);
+  if (from->fine.count) {
+    ARRAY_EXTEND(into->fine, 2 * into->slots.count);
+    add_fine(into, target, fine_at(from, 2 * source), fine_at(from, 2 * source + 1));
+  }
+}
+
 void record_sum_join(struct record_sum *into, struct record_sum *from) {
   free_pending(into);
   free_pending(from);
@@ -110,19 +142,18 @@ void record_sum_join(struct record_sum *into, struct record_sum *from) {
   for (size_t i = 0; i < from->symbols.list.count; i++)
     symbols[i] = names_intern(&into->symbols, from->symbols.list.items[i].text,
                               from->symbols.list.items[i].length);
-  for (size_t i = 0; i < from->slots.count; i++) {
-    struct record_slot slot = from->slots.items[i];
-    if (!from->committed.items[i])
-      continue;
-    slot.key.from = symbols[slot.key.from];
-    slot.key.to = symbols[slot.key.to];
-    uint32_t id = record_sum_slot(into, &slot.key);
-    into->committed.items[id] = true;
-    add_whole(&into->slots.items[id], slot.count, slot.mispredictions);
-    if (from->fine.count) {
-      ARRAY_EXTEND(into->fine, 2 * into->slots.count);
-      add_fine(into, id, fine_at(from, 2 * i), fine_at(from, 2 * i + 1));
+  for (size_t first = 0; first < from->slots.count; first += RECORD_BATCH) {
+    struct record_key keys[RECORD_BATCH];
+    uint32_t targets[RECORD_BATCH];
+    size_t count = MIN(from->slots.count - first, RECORD_BATCH);
+    for (size_t i = 0; i < count; i++) {
+      keys[i] = from->slots.items[first + i].key;
+      keys[i].from = symbols[keys[i].from];
+      keys[i].to = symbols[keys[i].to];
     }
+    record_sum_slots(into, keys, count, targets);
+    for (size_t i = 0; i < count; i++)
+      join_slot(into, targets[i], from, first + i);
   }
   free(symbols);
   record_sum_free(from);

@@ -38,6 +38,11 @@ uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind, const 
 /* The number of the key's slot, which is new if need be. */
 uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
 
+/* The same for up to RECORD_BATCH keys, which then wait for memory together. */
+enum { RECORD_BATCH = 32 };
+void record_sum_slots(struct record_sum *sum, const struct record_key *keys, size_t count,
+                      uint32_t *slots);
+
 static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uint32_t symbol) {
   return (enum symbol_kind)(names_text(&sum->symbols, symbol)[0] - '0');
 }
