@@ -13,11 +13,10 @@ enum { LOOKAHEAD = 32, PATIENCE = 4 };
 enum { SHORTEST_LINE = sizeof "1 f 0 0" };
 
 /* Parallel to the sum's slots: all that it takes to recognise a line. */
-struct forecast {
-  /* For each location: its last eight bytes, which hold the offset, and where in the line it ends.
-   */
+struct __attribute__((packed, aligned(4))) forecast {
+  /* For each location: where in the line it ends, and above that its last six bytes, which hold the
+   * offset. 0 until the record is seen, or if its spelling does not fit. */
   uint64_t tails[2];
-  uint16_t ends[2]; /* 0 until the record is seen, or if its spelling does not fit. */
   uint32_t symbols[2];
   uint32_t next;
 };
@@ -32,17 +31,21 @@ struct reader {
   size_t gap; /* Bytes since the last record. */
 };
 
+static inline size_t end_of(const struct forecast *forecast, int which) {
+  return (uint16_t)forecast->tails[which];
+}
+
 /* True if `text` starts with the forecast key. */
 static inline bool match_key(const struct forecast *forecast, const struct name *symbols,
                              bool samples, const char *text, const char *limit) {
   /* Offsets first: they tell neighbours apart, which mostly share their names. */
-  if (forecast->ends[1] >= limit - text ||
-      ((scan_word(text + forecast->ends[0] - 8) ^ forecast->tails[0]) |
-       (scan_word(text + forecast->ends[1] - 8) ^ forecast->tails[1])))
+  if (end_of(forecast, 1) >= (size_t)(limit - text) ||
+      ((scan_word(text + end_of(forecast, 0) - 8) ^ forecast->tails[0]) |
+       (scan_word(text + end_of(forecast, 1) - 8) ^ forecast->tails[1])) > UINT16_MAX)
     return false;
   const struct name *from = &symbols[forecast->symbols[0]], *to = &symbols[forecast->symbols[1]];
   return scan_equal(text, from->text, from->length) &&
-         (samples || scan_equal(text + forecast->ends[0], to->text, to->length));
+         (samples || scan_equal(text + end_of(forecast, 0), to->text, to->length));
 }
 
 /* Reads the usual short counts, and returns the start of the next line; otherwise NULL. */
@@ -82,7 +85,7 @@ take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
         continue;
       break;
     }
-    const char *at = match_counts(text + forecasts[slot].ends[1], samples, entry);
+    const char *at = match_counts(text + end_of(&forecasts[slot], 1), samples, entry);
     if (!at)
       break;
     entry++->slot = slot;
@@ -114,14 +117,13 @@ static bool spell_location(struct forecast *forecast, int which, size_t start, s
                            uint64_t offset) {
   unsigned digits = (unsigned)(67 - __builtin_clzll(offset | 1)) / 4;
   size_t end = start + symbol.length + digits + 1;
-  if (digits > 7 || symbol.length + digits < 7 || end > UINT16_MAX)
+  if (digits > 5 || end < 8 || end > UINT16_MAX)
     return false;
   uint64_t tail = ' ';
-  for (unsigned i = 0; i < 7; i++, offset >>= 4)
+  for (unsigned i = 0; i < 5; i++, offset >>= 4)
     tail = tail << 8 | (unsigned char)(i < digits ? "0123456789abcdef"[offset & 15]
                                                   : symbol.text[symbol.length - 1 - (i - digits)]);
-  forecast->tails[which] = tail;
-  forecast->ends[which] = (uint16_t)end;
+  forecast->tails[which] = tail << 16 | end;
   return true;
 }
 
@@ -132,7 +134,7 @@ static bool spell(const struct reader *reader, const struct record_key *key,
   /* A sample's one location stands for both. */
   bool samples = reader->forecasts_samples;
   return spell_location(forecast, 0, 0, symbols[key->from], key->from_offset) &&
-         spell_location(forecast, 1, samples ? 0 : forecast->ends[0], symbols[key->to],
+         spell_location(forecast, 1, samples ? 0 : end_of(forecast, 0), symbols[key->to],
                         samples ? key->from_offset : key->to_offset);
 }
 
@@ -140,7 +142,7 @@ static bool spell(const struct reader *reader, const struct record_key *key,
 static void learn(struct reader *reader, uint32_t slot, const struct record_key *key) {
   struct forecast *forecast = &reader->forecasts.items[slot];
   uint32_t *link = link_from_previous(reader);
-  if (forecast->ends[1] == 0) {
+  if (forecast->tails[1] == 0) {
     if (!spell(reader, key, forecast))
       return;
     forecast->next = *link;
