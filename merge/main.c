@@ -77,7 +77,7 @@ static int run(const string_list *arguments) {
        &fleet->normalize},
       {"onto", "TARGET", "YAML: carry other builds onto the build of TARGET", option_string,
        &fleet->onto},
-      {"keep", "PERCENT", "keep the hottest functions, with this share of the weight", option_share,
+      {"keep", "PERCENT", "keep the hottest functions, up to this share", option_share,
        &options.keep},
       {"print", "none|exec|branches", "YAML: list the functions on standard error", option_choice,
        &options.print},

@@ -67,6 +67,9 @@ bool loader_commit(struct loader *loader, struct weight weight, struct error *er
 void loader_warn_of_result(const struct profile *profile, bool saturated, string_list *warnings) {
   if (saturated)
     strings_add(warnings, "warning: some counts stopped at 2^63-1, the largest that BOLT reads");
+  const struct header *header = &profile->header;
+  if (header->format == FORMAT_YAML && header->samples && header_count_events(header) > 1)
+    strings_add_format(warnings, "%s: warning: its samples are of several events, a list that llvm-bolt rejects; only '%s' is named", header->events_source, header->events.items[0]);
   if (profile->header.mixes_build_ids)
     strings_add_format(warnings, "warning: the inputs have different build-ids; %s is kept",
                        profile->header.build_id);

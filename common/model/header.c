@@ -38,6 +38,20 @@ static void insert_event(string_list *events, const char *spelling) {
   strings_insert(events, start, length);
 }
 
+static string_list distinct_events(const struct header *header) {
+  string_list events = {0};
+  for (size_t i = 0; i < header->events.count; i++)
+    insert_event(&events, header->events.items[i]);
+  return events;
+}
+
+size_t header_count_events(const struct header *header) {
+  string_list events = distinct_events(header);
+  size_t count = events.count;
+  strings_free(&events);
+  return count;
+}
+
 static bool same_strings(const string_list *a, const string_list *b) {
   for (size_t i = 0; i < a->count && i < b->count; i++)
     if (strcmp(a->items[i], b->items[i]) != 0)
@@ -49,11 +63,7 @@ static bool same_events(const struct header *a, const struct header *b) {
   /* merge-fdata drops the event's name, so a file without one fits any. */
   if (a->events.count == 0 || b->events.count == 0 || same_strings(&a->events, &b->events))
     return true;
-  string_list left = {0}, right = {0};
-  for (size_t i = 0; i < a->events.count; i++)
-    insert_event(&left, a->events.items[i]);
-  for (size_t i = 0; i < b->events.count; i++)
-    insert_event(&right, b->events.items[i]);
+  string_list left = distinct_events(a), right = distinct_events(b);
   bool same = same_strings(&left, &right);
   strings_free(&left);
   strings_free(&right);

@@ -43,6 +43,8 @@ const char *format_name(enum profile_format format);
 
 /* True if counts under the two headers may be added; otherwise `err` names both sources. */
 bool header_agrees(const struct header *a, const struct header *b, struct error *err);
+/* How many different events the header names; spellings of one event count once. */
+size_t header_count_events(const struct header *header);
 /* Folds `from` into `into`, with a result that no order changes. They must agree. */
 void header_add(struct header *into, const struct header *from);
 /* True if function hashes and block ids mean the same under both headers. */

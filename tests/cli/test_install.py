@@ -1,6 +1,5 @@
 """The README's ways to install, from a fresh clone; and the completions."""
 
-import os
 import shutil
 import unittest
 
@@ -17,7 +16,7 @@ class Install(Case):
         for path in ("share/man/man7/boltprof.7", "share/zsh/vendor-completions/_boltprof"):
             self.assertTrue((prefix / path).is_file(), path)
         place = prefix / "share/doc/boltprof"
-        self.shell(first_example, cwd=place, env={"PATH": f"{prefix}/bin:/usr/bin:/bin"})
+        self.shell(first_example, cwd=place, env={"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.dir)})
         self.assertEqual(self.command(prefix / "bin/merge-fdata", "v1.sort.fdata", cwd=place / "examples/profiles").stdout,
                          self.boltprof("merge", ROOT / "examples/profiles/v1.sort.fdata").stdout)
 
@@ -30,7 +29,7 @@ class Install(Case):
         # The build is left unoptimised to save time; nothing else differs from the README.
         self.shell("cmake -S . -B build -DCMAKE_BUILD_TYPE=None -DBUILD_TESTING=OFF -DBOLTPROF_INSTALL_MERGE_FDATA=ON\n"
                    + next(block for block in blocks if "cmake --install" in block),
-                   cwd=self.dir / "clone", env={"HOME": str(self.dir), "CMAKE_BUILD_PARALLEL_LEVEL": str(os.cpu_count())})
+                   cwd=self.dir / "clone", env={"HOME": str(self.dir)})
         package, = (self.dir / "clone").rglob("build/boltprof_*.deb")
         self.assertIn("libyaml", self.command("dpkg-deb", "--field", package, "Depends").stdout)
         self.command("dpkg-deb", "--extract", package, "unpacked")

@@ -101,6 +101,8 @@ class Sums(MergeCase):
             "different build-ids; 0a is kept": ([host(1), host(1, binary_build_id="0a")],
                                                 host(2, binary_build_id="0a")),
             "stopped at 2\\^63-1": ([one(block(0, exec=2 ** 64 - 1))] * 2, one(block(0, exec=2 ** 63 - 1))),
+            "several events.*only 'a'": ([document(profile_flags="[ sample ]", profile_events="'b,a'")],
+                                         document(profile_flags="[ sample ]", profile_events="a")),
             "different hashes": ([one(block(0, hash="0x9")), one(block(0, hash="0x5"))], one(block(0, hash="0x5"))),
         }
         for pattern, (texts, expected) in cases.items():
