@@ -57,7 +57,7 @@ static bool expand(const char *argument, int depth, string_list *arguments, stru
   if (depth == DEEPEST_NESTING)
     return error_at(err, argument + 1, 0, "@files nest more than %d deep; does one name itself?",
                     DEEPEST_NESTING);
-  struct input in = {.is_list = true};
+  struct input in = {.last_newline_optional = true};
   bool ok = input_open(&in, argument + 1, err) && expand_file(&in, depth, arguments, err);
   input_free(&in);
   return ok;

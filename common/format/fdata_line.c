@@ -9,6 +9,7 @@ struct cursor {
   const char *at;
   uint64_t line;
   struct error *err;
+  bool doubtful;
 };
 
 static bool ends_field(char byte) {
@@ -39,6 +40,14 @@ static bool unexpected(const struct cursor *cursor, const char *wanted) {
                    length > QUOTED_LENGTH ? "..." : "");
 }
 
+static bool refuse_number(const struct cursor *cursor, unsigned base, const char *wanted) {
+  uint64_t size;
+  if (base == 10 && *cursor->at == '-' &&
+      parse_digits(cursor->at + 1, field_length(cursor->at + 1), base, &size) && size <= COUNT_MAX)
+    cursor->parser->log->cause = QUIRK_NEGATIVE_COUNT;
+  return unexpected(cursor, wanted);
+}
+
 static inline bool parse_number(struct cursor *cursor, unsigned base, const char *wanted,
                                 uint64_t *value) {
   skip_blanks(cursor);
@@ -49,7 +58,7 @@ static inline bool parse_number(struct cursor *cursor, unsigned base, const char
   } else {
     length = field_length(cursor->at);
     if (!parse_digits(cursor->at, length, base, value))
-      return unexpected(cursor, wanted);
+      return refuse_number(cursor, base, wanted);
     if (base == 10 && *value > COUNT_MAX)
       return unexpected(cursor, "a count below 2^63, which is all that BOLT reads");
   }
@@ -87,6 +96,11 @@ static bool parse_symbol(struct cursor *cursor, uint32_t *symbol) {
   if (!end || end == name)
     return end && unexpected(cursor, "a name");
   cursor->at = end;
+  if (end[-1] == ')' && name + function_name_length(name, (size_t)(end - name)) < end &&
+      end[-2] >= '0' && end[-2] <= '9') {
+    read_log_quirk(parser->log, QUIRK_ALIAS_COUNT, cursor->line);
+    cursor->doubtful = true;
+  }
 
   char kind = (char)(start[0] - (start[0] == '2' || start[0] == '5'));
   size_t length = (size_t)(end + 1 - start);
@@ -121,6 +135,9 @@ static bool is_memory(const struct cursor *cursor, uint32_t symbol) {
 static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
   struct fdata_parser *parser = cursor->parser;
   struct record_key *key = &line->key;
+  if (!parser->log->first_record_line)
+    parser->log->first_record_line = cursor->line;
+  parser->log->late_record_line = cursor->line;
   if (!parse_location(cursor, &key->from, &key->from_offset))
     return false;
   bool memory = is_memory(cursor, key->from), sample = parser->header->samples && !memory;
@@ -142,25 +159,32 @@ static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
                                      : "the end of the record");
   if (!memory && parser->has_memory_records)
     read_log_quirk(parser->log, QUIRK_BRANCH_AFTER_MEMORY, cursor->line);
+  if (line->mispredictions > line->count)
+    read_log_quirk(parser->log, QUIRK_MORE_MISPREDICTIONS, cursor->line);
   parser->has_records = true;
   parser->has_memory_records |= memory;
-  line->kind = memory ? FDATA_MEMORY : FDATA_CODE;
+  line->kind = memory ? FDATA_MEMORY : cursor->doubtful ? FDATA_DOUBTFUL : FDATA_CODE;
   return true;
 }
 
+/* BOLT splits the line at single spaces. To it a tab or a comment is part of some event's name. */
 static bool parse_events(struct cursor *cursor) {
+  const char *end = rawmemchr(cursor->at, '\n');
+  if (memmem(cursor->at, (size_t)(end - cursor->at), "  ", 2))
+    read_log_quirk(cursor->parser->log, QUIRK_HEADER_SPACING, cursor->line);
   struct header *header = cursor->parser->header;
   struct header stated = *header;
   stated.events = (string_list){0};
   stated.samples = true;
   bool ok = true;
-  for (skip_blanks(cursor); ok && *cursor->at != '\n' && *cursor->at != '#'; skip_blanks(cursor)) {
+  while (ok && (cursor->at += strspn(cursor->at, " \t")) < end && *cursor->at != '#') {
     size_t length = field_length(cursor->at);
     ok = !memchr(cursor->at, '\0', length) || unexpected(cursor, "an event");
     if (ok)
       strings_insert(&stated.events, cursor->at, length);
     cursor->at += length;
   }
+  cursor->at = end;
   header->samples = true;
   if (ok && (ok = header_agrees(header, &stated, cursor->err)))
     header_add(header, &stated);
@@ -193,6 +217,8 @@ static bool parse_header(struct cursor *cursor) {
   if (samples)
     return parse_events(cursor);
   header->bolted = true;
+  if (*cursor->at == ' ')
+    read_log_quirk(parser->log, QUIRK_HEADER_SPACING, cursor->line);
   skip_blanks(cursor);
   return *cursor->at == '\n' || *cursor->at == '#' || unexpected(cursor, "the end of the header");
 }
@@ -209,8 +235,11 @@ const char *fdata_parse_line(struct fdata_parser *parser, const char *text, stru
       read_log_quirk(parser->log, QUIRK_LEADING_BLANK, line->number);
     line->kind = FDATA_HEADER;
     if (!(*cursor.at >= '0' && *cursor.at <= '9' ? parse_record(&cursor, line)
-                                                 : parse_header(&cursor)))
+                                                 : parse_header(&cursor))) {
+      if (parser->has_records && (*text < '0' || *text > '5'))
+        parser->log->cause = QUIRK_STRAY_LINE;
       return NULL;
+    }
     if (*cursor.at == '#')
       read_log_quirk(parser->log, QUIRK_TRAILING_COMMENT, line->number);
   }

@@ -4,7 +4,13 @@
 #include "format/read_log.h"
 #include "model/record_sum.h"
 
-enum fdata_line_kind { FDATA_NOTHING, FDATA_HEADER, FDATA_CODE, FDATA_MEMORY };
+enum fdata_line_kind {
+  FDATA_NOTHING,
+  FDATA_HEADER,
+  FDATA_CODE,
+  FDATA_MEMORY,
+  FDATA_DOUBTFUL, /* A record whose key has a quirk, so the grammar must see it in every file. */
+};
 
 /* The state of one file. Zero the last four fields to start one. */
 struct fdata_parser {

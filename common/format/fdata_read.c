@@ -60,7 +60,7 @@ static inline const char *match_counts(const char *text, bool samples,
     return NULL;
   entry->mispredictions = samples ? 0 : scan_short_decimal(text, first);
   entry->count = scan_decimal(text + start, end - start);
-  return text + end + 1;
+  return entry->mispredictions <= entry->count ? text + end + 1 : NULL;
 }
 
 static uint32_t *link_from_previous(struct reader *reader) {

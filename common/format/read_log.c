@@ -5,13 +5,13 @@
 
 void read_log_start(struct read_log *log, const char *file) {
   read_log_free(log);
-  *log = (struct read_log){.on_fault = log->on_fault, .context = log->context, .file = file};
+  *log = (struct read_log){log->on_fault, log->on_quirk, log->context, file};
 }
 
 void read_log_free(struct read_log *log) {
   names_free(&log->unknown_keys);
-  free(log->unknown_key_lines.items);
-  memset(&log->unknown_key_lines, 0, sizeof log->unknown_key_lines);
+  free(log->unknown_key_places.items);
+  memset(&log->unknown_key_places, 0, sizeof log->unknown_key_places);
 }
 
 bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, const char *format,
@@ -24,15 +24,34 @@ bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, cons
   if (!log->on_fault)
     return error_locate(err, log->file, line);
   log->on_fault(log->context, line, err->message);
-  return true;
+  log->cause = QUIRK_NONE;
+  return log->fault_count < READ_LOG_MOST_FAULTS ||
+         error_at(err, log->file, line, "reading stops here, at the limit of %d faults",
+                  READ_LOG_MOST_FAULTS);
+}
+
+static void note(struct read_log *log, enum quirk quirk, uint64_t line, const char *detail) {
+  if (!log->quirk_lines[quirk])
+    log->quirk_lines[quirk] = line;
+  if (log->on_quirk)
+    log->on_quirk(log->context, line, quirk, detail);
 }
 
 void read_log_quirk(struct read_log *log, enum quirk quirk, uint64_t line) {
-  if (!log->quirk_lines[quirk])
-    log->quirk_lines[quirk] = line;
+  note(log, quirk, line, NULL);
 }
 
-void read_log_unknown_key(struct read_log *log, const char *name, size_t length, uint64_t line) {
-  if (names_intern(&log->unknown_keys, name, length) == log->unknown_key_lines.count)
-    *ARRAY_PUSH(log->unknown_key_lines) = line;
+void read_log_describe(struct read_log *log, enum quirk quirk, uint64_t line, const char *format,
+                       ...) {
+  char detail[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(detail, sizeof detail, format, arguments);
+  va_end(arguments);
+  note(log, quirk, line, detail);
+}
+
+void read_log_unknown_key(struct read_log *log, const char *name, struct key_place place) {
+  if (names_intern_string(&log->unknown_keys, name) == log->unknown_key_places.count)
+    *ARRAY_PUSH(log->unknown_key_places) = place;
 }

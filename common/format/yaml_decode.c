@@ -1,6 +1,7 @@
 #include "format/yaml_decode.h"
 
 #include "format/yaml_scalar.h"
+#include "format/yaml_sense.h"
 
 #include <inttypes.h>
 
@@ -68,6 +69,10 @@ static inline bool close_map(struct yaml_decoder *decoder, const struct frame *f
     return true;
   struct item *own = &document->items.items[frame->first_item];
   size_t count = document->items.count - frame->first_item;
+  if (decoder->writer.log->on_quirk) {
+    ARRAY_RESERVE(document->item_lines, document->items.capacity);
+    document->item_lines.items[frame->first_item] = frame->line;
+  }
   if (frame->level == LEVEL_FUNCTION) {
     set_item(own, ITEM_FUNCTION, 0, 0, VALUE(FUNCTION_EXEC), VALUE(EXTERN));
     *ARRAY_PUSH(document->set.entries) = (struct entry){decoder->function_name,
@@ -124,7 +129,7 @@ static bool is_summed(const struct yaml_decoder *decoder, const char *name) {
 static bool take_unknown(struct yaml_decoder *decoder, struct node *node) {
   struct value_writer *writer = &decoder->writer;
   const struct frame *frame = &decoder->frames[decoder->depth - 1];
-  uint32_t name = value_note_unknown(writer, node->name, node->line);
+  uint32_t name = value_note_unknown(writer, node, frame->level);
   ARRAY_EXTEND(decoder->key_serials, (size_t)name + 1);
   uint64_t *serial = &decoder->key_serials.items[name].by_level[frame->level];
   if (*serial == frame->serial)
@@ -182,6 +187,8 @@ static bool take_value(struct yaml_decoder *decoder, enum key key, struct node *
     return take_unknown(decoder, node);
   const struct key_info *info = &schema[key];
   bool element = !node->name;
+  if (info->type != TYPE_STRING)
+    value_note_spelling(writer, node, key);
   if (info->traits & IS_PROBE)
     return take_probes(decoder, key, node);
   if (info->type == TYPE_MAP)
@@ -222,6 +229,8 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
   if (token->type == TOKEN_DOCUMENT_END) {
     if (token->plain)
       read_log_quirk(writer->log, QUIRK_NO_END_MARKER, MAX(line, 2) - 1);
+    if (writer->log->on_quirk)
+      yaml_sense_check(&decoder->document, writer->log);
     return yaml_document_finish(&decoder->document, writer) &&
            decoder->on_document(decoder->context, writer->err);
   }
@@ -232,6 +241,16 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
   }
   yaml_document_start(&decoder->document, writer->log->file);
   return true;
+}
+
+/* True if a second value for `key` can stand in for the first without loss of a count. */
+static bool repeats_harmlessly(const struct yaml_decoder *decoder, enum key key,
+                               struct hole scalar) {
+  uint64_t value;
+  if (!is_plain_number(key))
+    return schema[key].type != TYPE_MAP;
+  return yaml_parse_scalar(schema[key].type, scalar.text, scalar.length, &value) &&
+         value == decoder->values[key];
 }
 
 /* Takes any token; the loop in yaml_decode() only shortens the way for the common ones. */
@@ -265,6 +284,8 @@ static __attribute__((noinline)) bool take_token(struct yaml_decoder *decoder, s
     return gather(decoder, token, holes, line);
   if (frame->seen & key_bit(key)) {
     decoder->gathered_is_refused = true;
+    if (!repeats_harmlessly(decoder, key, scalar_of(token, holes)))
+      decoder->writer.log->cause = QUIRK_OVERWRITTEN_KEY;
     return value_refuse_repeat(&decoder->writer, token->name, line) &&
            gather(decoder, token, holes, line);
   }

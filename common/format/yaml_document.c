@@ -24,6 +24,7 @@ void yaml_document_free(struct yaml_document *document) {
   block_set_free(&document->set);
   free(document->items.items);
   free(document->outer_items.items);
+  free(document->item_lines.items);
   *document = (struct yaml_document){0};
 }
 
@@ -35,6 +36,9 @@ static bool take_flags(struct header *header, const struct node *list,
     unsigned bit = 0;
     while (bit < FLAG_COUNT && strcmp(node->text, flag_name(bit)) != 0)
       bit++;
+    if (header->flags >> bit & 1)
+      read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "the flag '%s' stands twice",
+                        node->text);
     if (bit < FLAG_COUNT)
       header->flags |= 1U << bit;
     else if (!read_log_fault(writer->log, node->line, writer->err,
@@ -78,6 +82,7 @@ bool yaml_document_take_header(struct yaml_document *document, enum key key,
   if (node->type != TOKEN_SCALAR)
     return value_refuse(writer, node, key, false);
   const char *text = node->text;
+  value_note_spelling(writer, node, key);
   if (key == KEY_BINARY_NAME && *text) {
     header->binary_name = copy_string(text);
   } else if (key == KEY_BUILD_ID && *text) {
@@ -86,6 +91,8 @@ bool yaml_document_take_header(struct yaml_document *document, enum key key,
     insert_parts(&header->origins, text, "; ", false);
   } else if (key == KEY_EVENTS) {
     insert_parts(&header->events, text, ",", true);
+    if (strchr(text, ','))
+      read_log_quirk(writer->log, QUIRK_COMMA_IN_EVENTS, node->line);
   } else if (key == KEY_HASH_FUNC) {
     header->states_hash_func = true;
     header->xxh3 = strcmp(text, "xxh3") == 0;
@@ -120,8 +127,10 @@ bool yaml_document_take_table(struct yaml_document *document, const struct node 
                      (struct probe_origin){number_of(guid), checksums.items[number_of(index)]});
   free(checksums.items);
   document->has_probe_table = true;
-  return (!guid && !index) ||
-         read_log_fault(writer->log, node->line, writer->err,
+  if (!guid && !index)
+    return true;
+  writer->log->cause = QUIRK_BROKEN_PROBES;
+  return read_log_fault(writer->log, node->line, writer->err,
                         "in the probe table, 'gh' must give a place in 'hs' for each of 'gs'");
 }
 
@@ -131,10 +140,10 @@ struct fids {
   uint32_t *rivals;
 };
 
-static uint32_t find_fid(const struct fids *fids, const struct entry *entries, uint32_t fid,
-                         struct index_probe *probe) {
-  *probe = index_probe(&fids->index, fid * 0x9E3779B97F4A7C15U >> 32);
-  for (uint32_t id; (id = index_next(&fids->index, probe)) != INDEX_NONE;)
+uint32_t yaml_find_fid(const struct index *index, const struct entry *entries, uint32_t fid,
+                       struct index_probe *probe) {
+  *probe = index_probe(index, fid * 0x9E3779B97F4A7C15U >> 32);
+  for (uint32_t id; (id = index_next(index, probe)) != INDEX_NONE;)
     if (entries[id].fid == fid)
       return id;
   return NO_FUNCTION;
@@ -145,7 +154,7 @@ static struct fids list_fids(const struct block_set *set) {
   struct fids fids = {.rivals = allocate(set->entries.count, sizeof *fids.rivals)};
   for (uint32_t i = 0; i < set->entries.count; i++) {
     struct index_probe probe;
-    uint32_t owner = find_fid(&fids, entries, entries[i].fid, &probe);
+    uint32_t owner = yaml_find_fid(&fids.index, entries, entries[i].fid, &probe);
     if (owner == NO_FUNCTION && entries[i].fid != 0)
       index_insert(&fids.index, &probe, i);
     else if (owner != NO_FUNCTION && strcmp(entries[owner].name.text, entries[i].name.text) != 0)
@@ -163,11 +172,12 @@ static bool resolve_calls(struct yaml_document *document, struct value_writer *w
     struct index_probe probe;
     if (item_kind(item) != ITEM_CALL)
       continue;
-    uint32_t callee = item->target = find_fid(&fids, entries, item->target, &probe);
+    uint32_t callee = item->target = yaml_find_fid(&fids.index, entries, item->target, &probe);
     if (callee == NO_FUNCTION || !fids.rivals[callee])
       continue;
     const struct entry *rival = &entries[fids.rivals[callee]];
     fids.rivals[callee] = 0;
+    writer->log->cause = QUIRK_REPEATED_FID;
     ok = read_log_fault(
         writer->log, rival->line, writer->err,
         "'%.200s' has the fid %u of '%.200s' on line %" PRIu64 ", so calls to it are ambiguous",
@@ -192,6 +202,7 @@ static bool resolve_tree(struct block_set *set, struct entry *entry, struct valu
     writer->out.length = 0;
     if (!probe_tree_resolve(item->value, &set->probe_table, &writer->out)) {
       *item = entry->items[--entry->item_count];
+      writer->log->cause = QUIRK_BROKEN_PROBES;
       return read_log_fault(writer->log, entry->line, writer->err,
                             "this function's inline tree points beyond the probe table");
     }

@@ -12,11 +12,17 @@ struct yaml_document {
   /* Until yaml_document_finish(): all entries' items, back to back, and calls hold fids. */
   ARRAY(struct item) items;
   ARRAY(struct item) outer_items; /* Of the top level and the header. */
+  ARRAY(uint64_t) item_lines;     /* For yaml_sense_check(): where each item's map starts. */
   bool has_probe_table;
 };
 
 void yaml_document_start(struct yaml_document *document, const char *source);
 void yaml_document_free(struct yaml_document *document);
+
+/* The entry with `fid` among those in `index`; or NO_FUNCTION, and `probe` is ready to insert it.
+ */
+uint32_t yaml_find_fid(const struct index *index, const struct entry *entries, uint32_t fid,
+                       struct index_probe *probe);
 
 /* Each of these reports faults through `writer`, and returns false if the reader must stop. */
 

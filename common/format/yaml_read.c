@@ -60,6 +60,8 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
   struct reader *reader = self;
   free_documents(reader);
   reader->header = header;
+  if (strncmp(in->cursor, "---\n", 4) != 0)
+    read_log_quirk(log, QUIRK_LOOSE_START, 1);
   yaml_decoder_start(&reader->decoder, log, err);
   bool ok = yaml_feed_file(&reader->feed, in, &reader->decoder, err);
   reader->samples = header->samples;

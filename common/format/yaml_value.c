@@ -51,11 +51,33 @@ bool node_is_null(const struct node *node) {
   return node->type == TOKEN_SCALAR && node->plain && yaml_is_null(node->text, strlen(node->text));
 }
 
-uint32_t value_note_unknown(struct value_writer *writer, const char *name, uint64_t line) {
-  uint32_t key = block_set_key(writer->set, name, strlen(name));
-  block_set_note_unknown(writer->set, key, writer->log->file, line);
-  read_log_unknown_key(writer->log, name, strlen(name), line);
+uint32_t value_note_unknown(struct value_writer *writer, const struct node *node,
+                            enum level level) {
+  uint32_t key = block_set_key(writer->set, node->name, strlen(node->name));
+  block_set_note_unknown(writer->set, key, writer->log->file, node->line);
+  read_log_unknown_key(writer->log, node->name, (struct key_place){level, node->line});
   return key;
+}
+
+/* True for "word", "Word" and "WORD". */
+static bool has_usual_case(const char *word) {
+  size_t upper = 0, length = strlen(word);
+  for (size_t i = 0; i < length; i++)
+    upper += isupper((unsigned char)word[i]) != 0;
+  return upper == length || upper == (isupper((unsigned char)*word) != 0);
+}
+
+void value_note_spelling(struct value_writer *writer, const struct node *node, enum key key) {
+  const struct key_info *info = &schema[key];
+  if (node->type != TOKEN_SCALAR)
+    return;
+  if (info->type == TYPE_STRING && node->plain && !*node->text)
+    read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%s' has no value, not even ''",
+                      info->name);
+  bool is_word = info->type == TYPE_BOOL || ((info->traits & IS_LIST) && node_is_null(node));
+  if (is_word && !has_usual_case(node->text))
+    read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%.60s' mixes letter case",
+                      node->text);
 }
 
 bool value_refuse(struct value_writer *writer, const struct node *found, enum key key,
@@ -71,6 +93,8 @@ bool value_refuse(struct value_writer *writer, const struct node *found, enum ke
 }
 
 bool value_refuse_repeat(struct value_writer *writer, const char *name, uint64_t line) {
+  if (writer->log->cause == QUIRK_NONE)
+    writer->log->cause = QUIRK_REPEATED_KEY;
   return read_log_fault(writer->log, line, writer->err, "the key '%.200s' stands twice in one map",
                         name);
 }
@@ -109,7 +133,7 @@ static bool write_member(struct value_writer *writer, struct member member, enum
   text_add_string(out, ": ");
   if (member.key == KEY_UNKNOWN) {
     if (level != LEVEL_NONE)
-      value_note_unknown(writer, member.node->name, member.node->line);
+      value_note_unknown(writer, member.node, level);
     return value_write_unknown(writer, member.node);
   }
   size_t value_at = out->length;

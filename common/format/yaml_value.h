@@ -41,12 +41,14 @@ struct value_writer {
 };
 
 /* Notes an unknown key for the warning, and returns its number in the set. */
-uint32_t value_note_unknown(struct value_writer *writer, const char *name, uint64_t line);
+uint32_t value_note_unknown(struct value_writer *writer, const struct node *node, enum level level);
 bool value_write_unknown(struct value_writer *writer, struct node *node);
 /* Checks the value against the schema, too. */
 bool value_write_known(struct value_writer *writer, struct node *node, enum key key);
 /* Writes an inline tree as model/probes.h holds it. */
 bool value_write_tree(struct value_writer *writer, struct node *node);
+/* Notes a scalar that we accept for `key` and LLVM does not: no string, "fAlse" or "nUll". */
+void value_note_spelling(struct value_writer *writer, const struct node *node, enum key key);
 /* Reports that `found` is not what `key`, or an element of its list, should be. */
 bool value_refuse(struct value_writer *writer, const struct node *found, enum key key,
                   bool element);

@@ -80,7 +80,7 @@ static bool add_line(struct file_list *list, struct line line, struct error *err
 }
 
 bool file_list_add_lines(struct file_list *list, const char *path, struct error *err) {
-  struct input in = {.is_list = true};
+  struct input in = {.last_newline_optional = true};
   bool ok =
       (strcmp(path, "-") != 0 || take_standard_input(list, err)) && input_open(&in, path, err);
   for (struct line line; ok && (ok = input_next_content(&in, &line, err)) && line.text;)

@@ -108,7 +108,8 @@ static bool finish(struct input *in, struct error *err) {
   char *end = in->buffer + in->filled;
   if (in->limit < end) {
     struct line rest = line_trim((struct line){in->limit, (size_t)(end - in->limit)});
-    if (!in->is_list && has_content(rest) && !(rest.length == 3 && line_starts_with(rest, "...")))
+    if (!in->last_newline_optional && has_content(rest) &&
+        !(rest.length == 3 && line_starts_with(rest, "...")))
       return error_at(err, in->name, line_number_at(in, end),
                       "the last line has no newline, so the file may be cut off");
     in->lacked_final_newline = true;
@@ -156,8 +157,12 @@ bool input_open(struct input *in, const char *path, struct error *err) {
     in->source = source_new();
     in->buffer = array_grow(NULL, &in->capacity, BLOCK_SIZE + INPUT_PADDING, 1);
   }
-  *in = (struct input){input_name(path),        in->buffer,           in->buffer,
-                       .is_list = in->is_list,  .source = in->source, .buffer = in->buffer,
+  *in = (struct input){input_name(path),
+                       in->buffer,
+                       in->buffer,
+                       .last_newline_optional = in->last_newline_optional,
+                       .source = in->source,
+                       .buffer = in->buffer,
                        .capacity = in->capacity};
   if (!source_open(in->source, path, err))
     return error_locate(err, in->name, 0);

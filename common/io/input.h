@@ -30,7 +30,7 @@ struct input {
   uint64_t first_carriage_return; /* A line number, or 0. */
   bool lacked_final_newline;      /* Only a YAML end marker, a comment or blanks may. */
 
-  bool is_list; /* Set before opening a list of files, whose last newline is optional. */
+  bool last_newline_optional; /* Set before opening, to read such a line and not refuse it. */
 
   struct source *source;
   char *buffer;
