@@ -3,14 +3,17 @@
 #include "format/write.h"
 #include "merge/arguments.h"
 #include "merge/fleet.h"
+#include "merge/for_bolt.h"
 #include "merge/keep.h"
 #include "merge/print_counts.h"
+#include "model/release.h"
 
 struct merge_options {
   const char *output;
   string_list inputs, lists, weighted_inputs;
   struct fleet_options fleet;
   double keep;
+  unsigned release;
   enum print_choice print;
   bool quiet, ignored;
 };
@@ -50,7 +53,8 @@ static bool merge(const struct merge_options *options, struct error *err) {
   struct profile *profile = list_inputs(options, &inputs, err)
                                 ? fleet_merge(&inputs, &options->fleet, &messages, err)
                                 : NULL;
-  bool ok = profile && keep_hottest(profile, options->keep, &messages, err);
+  bool ok = profile && keep_hottest(profile, options->keep, &messages, err) &&
+            (!options->release || for_bolt(profile, options->release, &messages, err));
   program_say_all(&messages);
   ok = ok && deliver(profile, options, err);
   profile_free(profile);
@@ -79,6 +83,8 @@ static int run(const string_list *arguments) {
        &fleet->onto},
       {"keep", "PERCENT", "keep the hottest functions, up to this share", option_share,
        &options.keep},
+      {"for-bolt", "N", "write only what release N of BOLT reads", option_release,
+       &options.release},
       {"print", "none|exec|branches", "YAML: list the functions on standard error", option_choice,
        &options.print},
       {"q", NULL, "YAML: write no profile", option_flag, &options.quiet},

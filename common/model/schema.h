@@ -1,5 +1,6 @@
 /* The YAML keys of every BOLT release, as one table: the reader, the writer, boltprof-check and
- * --for-bolt all work from it. To teach the toolkit a new key or release, edit SCHEMA. */
+ * --for-bolt all work from it. To teach the toolkit a new key or release, edit SCHEMA or
+ * RELEASES. */
 #ifndef MODEL_SCHEMA_H
 #define MODEL_SCHEMA_H
 #include <stdbool.h>
@@ -33,9 +34,29 @@ enum value_type {
 };
 
 enum {
-  IS_LIST = 1,  /* The value is a list of the type. */
-  IS_PROBE = 2, /* Describes pseudo probes: carried as an attribute, never added. */
+  IS_LIST = 1,           /* The value is a list of the type. */
+  IS_PROBE = 2,          /* Describes pseudo probes: carried as an attribute, never added. */
+  IS_ALWAYS_WRITTEN = 4, /* Optional, but its absence shows a writer that does not know it. */
 };
+
+enum {
+  WAS_RUN = 1, /* Our tests ran it. What we say of the others rests on LLVM's history. */
+  TAKES_REPEATED_KEYS = 2,
+  SKIPS_UNKNOWN_KEYS = 4,
+  READS_EVERY_TRACE = 8,       /* The pre-aggregated records r, T, R, S and E. */
+  SAMPLES_NEED_FULL_MODE = 16, /* It applies plain samples only with --lite=0. */
+};
+
+/* Each release and its traits, without gaps. */
+#define RELEASES(RELEASE)                                                                          \
+  RELEASE(15, WAS_RUN | TAKES_REPEATED_KEYS | SAMPLES_NEED_FULL_MODE)                              \
+  RELEASE(16, WAS_RUN | TAKES_REPEATED_KEYS)                                                       \
+  RELEASE(17, 0)                                                                                   \
+  RELEASE(18, 0)                                                                                   \
+  RELEASE(19, WAS_RUN)                                                                             \
+  RELEASE(20, SKIPS_UNKNOWN_KEYS)                                                                  \
+  RELEASE(21, SKIPS_UNKNOWN_KEYS | READS_EVERY_TRACE)                                              \
+  RELEASE(22, WAS_RUN | SKIPS_UNKNOWN_KEYS | READS_EVERY_TRACE)
 
 /* `last` of a key that the newest release still has. */
 enum { NEWEST = UINT16_MAX };
@@ -53,8 +74,8 @@ enum { NEWEST = UINT16_MAX };
   KEY(FLAGS,             HEADER,       "profile-flags",          STRING, NONE,         IS_LIST,            NULL,       15, NEWEST) \
   KEY(ORIGIN,            HEADER,       "profile-origin",         STRING, NONE,         0,                  "''",       15, NEWEST) \
   KEY(EVENTS,            HEADER,       "profile-events",         STRING, NONE,         0,                  "''",       15, NEWEST) \
-  KEY(DFS_ORDER,         HEADER,       "dfs-order",              BOOL,   NONE,         0,                  "true",     17, NEWEST) \
-  KEY(HASH_FUNC,         HEADER,       "hash-func",              STRING, NONE,         0,                  "std-hash", 18, NEWEST) \
+  KEY(DFS_ORDER,         HEADER,       "dfs-order",              BOOL,   NONE,         IS_ALWAYS_WRITTEN,  "true",     17, NEWEST) \
+  KEY(HASH_FUNC,         HEADER,       "hash-func",              STRING, NONE,         IS_ALWAYS_WRITTEN,  "std-hash", 18, NEWEST) \
   KEY(NAME,              FUNCTION,     "name",                   STRING, NONE,         0,                  NULL,       15, NEWEST) \
   KEY(FID,               FUNCTION,     "fid",                    U32,    NONE,         0,                  NULL,       15, NEWEST) \
   KEY(FUNCTION_HASH,     FUNCTION,     "hash",                   HEX64,  NONE,         0,                  NULL,       15, NEWEST) \
