@@ -1,0 +1,1 @@
+boltprof_program(check)

@@ -1,0 +1,48 @@
+/* --fleet: compares the files with each other, and finds the hosts that stand out. */
+#ifndef CHECK_FLEET_H
+#define CHECK_FLEET_H
+#include "check/hash_builds.h"
+#include "check/offset_builds.h"
+#include "format/loader.h"
+
+#include <pthread.h>
+
+/* The gravest first. A host is named once, for the first that applies. */
+enum oddity { ODD_DAMAGED, ODD_FORMAT, ODD_BUILD, ODD_WEIGHT, ODD_WORKLOAD, ODD_EMPTY };
+
+struct outlier {
+  const struct host *host;
+  enum oddity oddity;
+  double degree; /* Ranks those of one oddity. */
+  char *reason;
+};
+
+struct fleet {
+  struct host *hosts; /* Numbered like the reports. */
+  size_t host_count;
+
+  /* From fleet_compare(). The workloads are those of the largest build. */
+  group_list builds, workloads;
+  ARRAY(struct outlier) outliers;
+
+  struct symbol_weights *scratch; /* For each thread. */
+  unsigned threads;
+  struct offset_builds *offsets;
+  pthread_mutex_t lock; /* For the rest. */
+  struct hash_builds hashes;
+  struct names kind_names;
+  ARRAY(struct header) kinds;
+};
+
+struct fleet *fleet_new(size_t hosts, unsigned threads);
+/* Takes the file that the thread's loader has just read. Call it once for every position, starting
+ * them in rising order. The report outlives the fleet. */
+void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
+                   const struct loader *loader, const struct report *report);
+/* After all hosts have been observed. */
+void fleet_compare(struct fleet *fleet);
+/* Takes NULL too. */
+void fleet_free(struct fleet *fleet);
+/* "damaged", "format", "build", "weight", "workload" or "empty". */
+const char *oddity_name(enum oddity oddity);
+#endif

@@ -1,0 +1,188 @@
+/* Narrows the fleet step by step, to the sound files, their main format, its main build and that
+ * build's workloads. Whoever drops out on the way is an outlier. */
+#include "check/fleet.h"
+#include "check/workloads.h"
+#include "report/figures.h"
+
+#include <inttypes.h>
+
+enum { HEAVY_FACTOR = 20, LEAST_PEERS = 3 };
+
+const char *oddity_name(enum oddity oddity) {
+  static const char *const names[] = {"damaged", "format", "build", "weight", "workload", "empty"};
+  return names[oddity];
+}
+
+/* Empties `reason`. */
+static void name_outlier(struct fleet *fleet, const struct host *host, enum oddity oddity,
+                         double degree, struct text *reason) {
+  *ARRAY_PUSH(fleet->outliers) =
+      (struct outlier){host, oddity, degree, copy_string(text_string(reason))};
+  text_free(reason);
+}
+
+static void describe_damage(const struct report *report, struct text *reason) {
+  const struct finding *worst = NULL;
+  for (size_t i = 0; i < report->findings.count; i++)
+    if (!worst || report->findings.items[i].severity > worst->severity)
+      worst = &report->findings.items[i];
+  text_add_string(reason, "damaged: ");
+  if (!report->trouble && worst && worst->line)
+    text_add_format(reason, "line %" PRIu64 ": ", worst->line);
+  text_add_string(reason, report->trouble ? report->trouble : worst ? worst->message : "");
+}
+
+static host_list keep_sound(struct fleet *fleet) {
+  host_list hosts = {0};
+  for (struct host *host = fleet->hosts; host < fleet->hosts + fleet->host_count; host++) {
+    struct text reason = {0};
+    if (host->weight) {
+      *ARRAY_PUSH(hosts) = host;
+    } else if (host->report->is_damaged || host->report->trouble) {
+      describe_damage(host->report, &reason);
+      name_outlier(fleet, host, ODD_DAMAGED, 0, &reason);
+    } else {
+      text_add_string(&reason, "empty: it counts no branch and no sample");
+      name_outlier(fleet, host, ODD_EMPTY, 0, &reason);
+    }
+  }
+  return hosts;
+}
+
+static struct header header_of(const struct fleet *fleet, const struct group *kind,
+                               const struct host *host) {
+  struct header header = fleet->kinds.items[kind->label];
+  header.source = header.events_source = input_name(host->report->path);
+  return header;
+}
+
+static void keep_main_format(struct fleet *fleet, host_list *hosts) {
+  group_list kinds = hosts_rank(hosts, offsetof(struct host, kind));
+  struct header usual = header_of(fleet, &kinds.items[0], kinds.items[0].first);
+  size_t kept = 0;
+  for (size_t i = 0; i < hosts->count; i++) {
+    struct host *host = hosts->items[i];
+    struct header own = header_of(fleet, &kinds.items[host->kind], host);
+    struct error conflict;
+    struct text reason = {0};
+    if (header_agrees(&usual, &own, &conflict)) {
+      hosts->items[kept++] = host;
+    } else {
+      text_add_format(&reason, "another format: %s", conflict.message);
+      name_outlier(fleet, host, ODD_FORMAT, 0, &reason);
+    }
+  }
+  hosts->count = kept;
+  free(kinds.items);
+}
+
+/* Even a large second build stops a merge, so all of its hosts are named. */
+static void keep_main_build(struct fleet *fleet, host_list *hosts) {
+  bool has_hashes = hosts->items[0]->report->format == FORMAT_YAML;
+  if (has_hashes)
+    hash_builds_assign(&fleet->hashes, hosts);
+  else
+    offset_builds_assign(fleet->offsets, hosts);
+  fleet->builds = hosts_rank(hosts, offsetof(struct host, build));
+  size_t kept = 0;
+  for (size_t i = 0; i < hosts->count; i++) {
+    struct host *host = hosts->items[i];
+    if (host->build == 0) {
+      hosts->items[kept++] = host;
+      continue;
+    }
+    struct text reason = {0};
+    text_add_string(&reason, "another build: ");
+    if (has_hashes)
+      hash_builds_explain(&fleet->hashes, host, fleet->builds.items[0].label, &reason);
+    else
+      text_add_string(&reason, "most of its hot functions branch from other offsets");
+    name_outlier(fleet, host, ODD_BUILD, host->build, &reason);
+  }
+  hosts->count = kept;
+}
+
+static void name_other_workload(struct fleet *fleet, const struct host *host) {
+  double distance = 1;
+  for (size_t i = 0; i < fleet->workloads.count; i++) {
+    double to_group = sketch_distance(&host->sketch, &fleet->workloads.items[i].first->sketch);
+    distance = MIN(distance, to_group);
+  }
+  struct text reason = {0};
+  text_add_format(&reason,
+                  "another workload: its functions' shares are about %.0f%% like those of the "
+                  "nearest group",
+                  100 * (1 - distance));
+  name_outlier(fleet, host, ODD_WORKLOAD, distance, &reason);
+}
+
+/* `peers` are sorted by weight. A host is heavy if it is far above the median, and either beyond
+ * what the spread of its peers explains, or heavier than all of them together. */
+static void name_heavy(struct fleet *fleet, struct host *const *peers, size_t count) {
+  double median = (double)peers[(count - 1) / 2]->weight, total = 0;
+  double upper = (double)peers[3 * (count - 1) / 4]->weight;
+  double spread = upper / (double)peers[(count - 1) / 4]->weight;
+  for (size_t i = 0; i < count; i++)
+    total += (double)peers[i]->weight;
+  for (size_t i = 0; i < count; i++) {
+    double weight = (double)peers[i]->weight;
+    if (weight < HEAVY_FACTOR * median ||
+        (weight <= upper * spread * spread * spread && 2 * weight <= total))
+      continue;
+    struct text reason = {0};
+    text_add_format(&reason,
+                    "outweighs the rest: %s times the median weight, and %s of the total of the "
+                    "%s hosts like it",
+                    figure_count((uint64_t)MIN(weight / median, (double)COUNT_MAX)).text,
+                    figure_share(weight / total).text, figure_count(count).text);
+    name_outlier(fleet, peers[i], ODD_WEIGHT, weight / median, &reason);
+  }
+}
+
+/* A host's peers are those of its workload. Workloads with too few hosts form one pool. */
+static uint32_t pool_of(const struct fleet *fleet, const struct host *host) {
+  return fleet->workloads.items[host->workload].size < LEAST_PEERS ? NO_GROUP : host->workload;
+}
+
+static int compare_by_pool(const void *left, const void *right, void *fleet) {
+  const struct host *a = *(struct host *const *)left, *b = *(struct host *const *)right;
+  if (pool_of(fleet, a) != pool_of(fleet, b))
+    return COMPARE(pool_of(fleet, a), pool_of(fleet, b));
+  return COMPARE(a->weight, b->weight);
+}
+
+static void judge_workloads(struct fleet *fleet, host_list *hosts) {
+  fleet->workloads = workloads_assign(hosts);
+  size_t kept = 0;
+  for (size_t i = 0; i < hosts->count; i++) {
+    if (hosts->items[i]->workload == NO_GROUP)
+      name_other_workload(fleet, hosts->items[i]);
+    else
+      hosts->items[kept++] = hosts->items[i];
+  }
+  qsort_r(hosts->items, kept, sizeof(struct host *), compare_by_pool, fleet);
+  for (size_t first = 0, end = 0; first < kept; first = end) {
+    while (end < kept && pool_of(fleet, hosts->items[end]) == pool_of(fleet, hosts->items[first]))
+      end++;
+    if (end - first >= LEAST_PEERS)
+      name_heavy(fleet, hosts->items + first, end - first);
+  }
+}
+
+static int compare_outliers(const void *left, const void *right) {
+  const struct outlier *a = left, *b = right;
+  if (a->oddity != b->oddity)
+    return COMPARE(a->oddity, b->oddity);
+  return a->degree != b->degree ? COMPARE(b->degree, a->degree) : COMPARE(a->host, b->host);
+}
+
+void fleet_compare(struct fleet *fleet) {
+  host_list hosts = keep_sound(fleet);
+  if (hosts.count > 0) {
+    keep_main_format(fleet, &hosts);
+    keep_main_build(fleet, &hosts);
+    judge_workloads(fleet, &hosts);
+  }
+  free(hosts.items);
+  sort(fleet->outliers.items, fleet->outliers.count, sizeof(struct outlier), compare_outliers);
+}

@@ -1,0 +1,93 @@
+/* boltprof-check: is a profile valid, which BOLT reads it, and which host is the odd one. */
+#include "base/program.h"
+#include "check/print.h"
+#include "io/output.h"
+
+struct settings {
+  struct survey_options survey;
+  enum { AS_TEXT, AS_JSON, AS_GITHUB } format;
+  const char *output;
+  string_list inputs, lists;
+  bool quiet;
+};
+
+static int compare_paths(const void *a, const void *b) {
+  return strcmp(((const struct listed_file *)a)->path, ((const struct listed_file *)b)->path);
+}
+
+/* In the order named, and the files of a directory by their paths. */
+static bool list_files(const struct settings *settings, struct file_list *list, struct error *err) {
+  for (size_t i = 0; i < settings->inputs.count; i++) {
+    size_t first = list->files.count;
+    if (!file_list_add(list, settings->inputs.items[i], WEIGHT_ONE, err))
+      return false;
+    if (list->files.count > first)
+      sort(list->files.items + first, list->files.count - first, sizeof *list->files.items,
+           compare_paths);
+  }
+  for (size_t i = 0; i < settings->lists.count; i++)
+    if (!file_list_add_lines(list, settings->lists.items[i], err))
+      return false;
+  return list->files.count > 0 || error_set(err, "no input files; see --help");
+}
+
+static bool write_result(const struct settings *settings, const struct survey *survey,
+                         struct error *err) {
+  struct output *output = output_open(settings->output, err);
+  if (!output)
+    return false;
+  if (settings->format == AS_JSON)
+    print_json(output_stream(output), survey);
+  else if (settings->format == AS_GITHUB)
+    print_github(output_stream(output), survey);
+  else
+    print_text(output_stream(output), survey, settings->quiet, output_uses_colour(output));
+  return output_commit(output, err);
+}
+
+static int check(const struct settings *settings, const struct file_list *files) {
+  struct survey survey = survey_run(files, settings->survey);
+  for (size_t i = 0; i < survey.report_count; i++)
+    if (survey.reports[i].trouble)
+      program_say("%s", survey.reports[i].trouble);
+  int status = survey.unreadable       ? STATUS_TROUBLE
+               : survey_found(&survey) ? STATUS_FOUND
+                                       : STATUS_OK;
+  struct error err;
+  if (!write_result(settings, &survey, &err))
+    status = program_fail(&err);
+  survey_free(&survey);
+  return status;
+}
+
+int main(int argc, char **argv) {
+  struct settings settings = {0};
+  const struct option options[] = {
+      {"bolt", "N", "fail unless release N of BOLT uses the whole file", option_release,
+       &settings.survey.release},
+      {"fleet", NULL, "compare the files, and name the hosts that stand out", option_flag,
+       &settings.survey.as_fleet},
+      {"strict", NULL, "fail on warnings too", option_flag, &settings.survey.strict},
+      {"format", "text|json|github", "the kind of output", option_choice, &settings.format},
+      {"q", NULL, "print only errors, warnings and outliers", option_flag, &settings.quiet},
+      {"o", "FILE", "write to FILE", option_string, &settings.output},
+      {"f", "LIST", "take the files from LIST, one on each line", option_strings, &settings.lists},
+      {"j", "N", "use N threads, not all cores", option_number, &settings.survey.threads},
+      {NULL},
+  };
+  const struct program program = {
+      "boltprof-check", "FILE...",
+      "Reports the faults of BOLT profiles, and which releases read them. A FILE may be a\n"
+      "directory or -. Exits with 1 if a file has an error or a host stands out.",
+      "boltprof-check --bolt 19 app.yaml", options};
+  int status;
+  if (program_start(&program, (size_t)argc - 1, argv + 1, &settings.inputs, &status)) {
+    struct file_list files = {0};
+    struct error err;
+    status = list_files(&settings, &files, &err) ? check(&settings, &files) : program_fail(&err);
+    file_list_free(&files);
+  }
+  strings_free(&settings.inputs);
+  strings_free(&settings.lists);
+  return status;
+}

@@ -1,0 +1,131 @@
+#include "check/print.h"
+
+#include "report/json.h"
+
+static json_object *positive(uint64_t number) {
+  return number ? json_count(number) : NULL;
+}
+
+static json_object *group_number(uint32_t group) {
+  return group == NO_GROUP ? NULL : json_count(group + 1);
+}
+
+static json_object *releases_json(release_set releases) {
+  json_object *list = json_list();
+  for (unsigned release = RELEASE_FIRST; release < RELEASE_END; release++)
+    if (releases & release_bit(release))
+      json_push(list, json_count(release));
+  return list;
+}
+
+static json_object *findings_json(const struct report *report) {
+  json_object *list = json_list();
+  for (size_t i = 0; i < report->findings.count; i++) {
+    const struct finding *finding = &report->findings.items[i];
+    json_object *map = json_map();
+    json_put(map, "line", positive(finding->line));
+    json_put(map, "severity", json_text(severity_name(finding->severity)));
+    json_put(map, "code", json_text(finding->code));
+    json_put(map, "message", json_text(finding->message));
+    json_push(list, map);
+  }
+  return list;
+}
+
+static json_object *verdict_json(const struct report *report, unsigned release,
+                                 struct verdict verdict) {
+  static const char *const outcomes[] = {"whole", "partial", "rejected"};
+  json_object *map = json_map();
+  json_put(map, "release", json_count(release));
+  json_put(map, "verdict", json_text(outcomes[verdict.outcome]));
+  if (verdict.caveat)
+    json_put(map, "caveat", json_text(verdict.caveat));
+  if (!verdict.obstacle)
+    return map;
+  json_put(map, "line", positive(verdict.obstacle->line));
+  json_put(map, "reason", json_text(verdict.obstacle->message));
+  struct text command = {0};
+  if (verdict.is_repairable)
+    report_add_repair(&command, report, release);
+  json_put(map, "repair", verdict.is_repairable ? json_text(text_string(&command)) : NULL);
+  text_free(&command);
+  return map;
+}
+
+static void put_verdicts(json_object *map, const struct report *report, release_set reported) {
+  json_object *list = json_list();
+  release_set readers = 0;
+  for (unsigned release = RELEASE_FIRST; release < RELEASE_END && !report->trouble; release++) {
+    struct verdict verdict = report_verdict(report, release);
+    readers |= verdict.obstacle ? 0 : release_bit(release);
+    if (reported & release_bit(release))
+      json_push(list, verdict_json(report, release, verdict));
+  }
+  json_put(map, "read_by", releases_json(readers));
+  json_put(map, "releases", list);
+}
+
+static json_object *file_json(const struct survey *survey, size_t position) {
+  const struct report *report = &survey->reports[position];
+  json_object *map = json_map();
+  json_put(map, "file", json_text(input_name(report->path)));
+  json_put(map, "format", json_text(format_name(report->format)));
+  json_put(map, "unreadable", json_text(report->trouble));
+  json_put(map, "errors", json_count(report->counts[SEVERITY_ERROR]));
+  json_put(map, "warnings", json_count(report->counts[SEVERITY_WARNING]));
+  json_put(map, "findings", findings_json(report));
+  json_put(map, "written_by",
+           report->format == FORMAT_YAML ? releases_json(report->writers) : NULL);
+  put_verdicts(map, report, survey_releases(survey));
+  if (survey->fleet) {
+    const struct host *host = &survey->fleet->hosts[position];
+    json_put(map, "weight", positive(host->weight));
+    json_put(map, "build", group_number(host->build));
+    json_put(map, "workload", group_number(host->workload));
+  }
+  return map;
+}
+
+static json_object *groups_json(const group_list *groups) {
+  json_object *list = json_list();
+  for (size_t i = 0; i < groups->count; i++) {
+    const struct host *first = groups->items[i].first;
+    json_object *map = json_map();
+    json_put(map, "hosts", json_count(groups->items[i].size));
+    json_put(map, "example", json_text(input_name(first->report->path)));
+    json_put(map, "build_id", json_text(first->build_id));
+    json_push(list, map);
+  }
+  return list;
+}
+
+static void write_fleet(struct json_writer *writer, const struct fleet *fleet) {
+  json_member(writer, "builds", groups_json(&fleet->builds));
+  json_member(writer, "workloads", groups_json(&fleet->workloads));
+  json_list_begin(writer, "outliers");
+  for (size_t i = 0; i < fleet->outliers.count; i++) {
+    const struct outlier *outlier = &fleet->outliers.items[i];
+    json_object *map = json_map();
+    json_put(map, "file", json_text(input_name(outlier->host->report->path)));
+    json_put(map, "kind", json_text(oddity_name(outlier->oddity)));
+    json_put(map, "reason", json_text(outlier->reason));
+    json_list_item(writer, map);
+  }
+  json_list_end(writer);
+}
+
+void print_json(FILE *out, const struct survey *survey) {
+  struct json_writer writer = json_begin(out);
+  json_member(&writer, "ok", json_flag(!survey_found(survey) && !survey->unreadable));
+  json_member(&writer, "errors", json_count(survey->errors));
+  json_member(&writer, "warnings", json_count(survey->warnings));
+  json_member(&writer, "bolt", positive(survey->options.release));
+  json_member(&writer, "releases_not_run", releases_json(EVERY_RELEASE & ~releases_with(WAS_RUN)));
+  if (survey->fleet)
+    write_fleet(&writer, survey->fleet);
+  json_list_begin(&writer, "files");
+  for (size_t i = 0; i < survey->report_count; i++)
+    json_list_item(&writer, file_json(survey, i));
+  json_list_end(&writer);
+  json_end(&writer);
+}
