@@ -77,8 +77,8 @@ int main(int argc, char **argv) {
   };
   const struct program program = {
       "boltprof-check", "FILE...",
-      "Reports the faults of BOLT profiles, and which releases read them. A FILE may be a\n"
-      "directory or -. Exits with 1 if a file has an error or a host stands out.",
+      "Reports the faults of BOLT profiles, and which releases read them. A FILE may be\n"
+      "a directory or -. Exits with 1 if a file has an error or a host stands out.",
       "boltprof-check --bolt 19 app.yaml", options};
   int status;
   if (program_start(&program, (size_t)argc - 1, argv + 1, &settings.inputs, &status)) {

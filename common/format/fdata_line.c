@@ -9,7 +9,6 @@ struct cursor {
   const char *at;
   uint64_t line;
   struct error *err;
-  bool doubtful;
 };
 
 static bool ends_field(char byte) {
@@ -99,7 +98,7 @@ static bool parse_symbol(struct cursor *cursor, uint32_t *symbol) {
   if (end[-1] == ')' && name + function_name_length(name, (size_t)(end - name)) < end &&
       end[-2] >= '0' && end[-2] <= '9') {
     read_log_quirk(parser->log, QUIRK_ALIAS_COUNT, cursor->line);
-    cursor->doubtful = true;
+    parser->needs_grammar = true;
   }
 
   char kind = (char)(start[0] - (start[0] == '2' || start[0] == '5'));
@@ -163,7 +162,8 @@ static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
     read_log_quirk(parser->log, QUIRK_MORE_MISPREDICTIONS, cursor->line);
   parser->has_records = true;
   parser->has_memory_records |= memory;
-  line->kind = memory ? FDATA_MEMORY : cursor->doubtful ? FDATA_DOUBTFUL : FDATA_CODE;
+  parser->needs_grammar |= memory;
+  line->kind = memory ? FDATA_MEMORY : FDATA_CODE;
   return true;
 }
 

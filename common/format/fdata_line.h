@@ -4,21 +4,16 @@
 #include "format/read_log.h"
 #include "model/record_sum.h"
 
-enum fdata_line_kind {
-  FDATA_NOTHING,
-  FDATA_HEADER,
-  FDATA_CODE,
-  FDATA_MEMORY,
-  FDATA_DOUBTFUL, /* A record whose key has a quirk, so the grammar must see it in every file. */
-};
+enum fdata_line_kind { FDATA_NOTHING, FDATA_HEADER, FDATA_CODE, FDATA_MEMORY };
 
-/* The state of one file. Zero the last four fields to start one. */
+/* The state of one file. Zero the last five fields to start one. */
 struct fdata_parser {
   struct record_sum *sum; /* Takes the symbols. */
   struct text scratch;
   struct read_log *log;
   struct header *header;
   bool has_records, has_memory_records;
+  bool needs_grammar; /* From here on, a line may have a quirk that a forecast would hide. */
 };
 
 struct fdata_line {
