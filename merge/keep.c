@@ -2,6 +2,7 @@
 
 #include "base/count.h"
 #include "base/names.h"
+#include "model/trim.h"
 
 static int compare_heat(const void *left, const void *right, void *functions) {
   uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
@@ -61,39 +62,6 @@ static void trim_records(struct profile *profile, const bool *kept) {
   free(symbols);
 }
 
-/* Callees that are gone become the unknown one, and their calls at one site fold into one. */
-static void renumber_calls(struct block *block, const uint32_t *numbers) {
-  for (uint32_t i = 0; i < block->call_count; i++)
-    if (block->calls[i].callee != NO_FUNCTION)
-      block->calls[i].callee = numbers[block->calls[i].callee];
-  sort(block->calls, block->call_count, sizeof *block->calls, call_compare);
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < block->call_count; i++) {
-    struct call call = block->calls[i];
-    if (count > 0 && call_compare(&block->calls[count - 1], &call) == 0) {
-      const struct call *same = &block->calls[--count];
-      call.count = MIN(call.count + same->count, COUNT_MAX);
-      call.mispredictions = MIN(call.mispredictions + same->mispredictions, COUNT_MAX);
-    }
-    block->calls[count++] = call;
-  }
-  block->call_count = count;
-}
-
-static void trim_functions(struct profile *profile, const bool *kept) {
-  uint32_t *numbers = allocate(profile->function_count, sizeof *numbers), count = 0;
-  for (uint32_t f = 0; f < profile->function_count; f++) {
-    numbers[f] = kept[f] ? count : NO_FUNCTION;
-    if (kept[f])
-      profile->functions[count++] = profile->functions[f];
-  }
-  profile->function_count = count;
-  for (uint32_t f = 0; f < count; f++)
-    for (uint32_t b = 0; b < profile->functions[f].block_count; b++)
-      renumber_calls(&profile->functions[f].blocks[b], numbers);
-  free(numbers);
-}
-
 bool keep_hottest(struct profile *profile, double percent, string_list *messages,
                   struct error *err) {
   if (percent == 100)
@@ -104,7 +72,7 @@ bool keep_hottest(struct profile *profile, double percent, string_list *messages
   if (profile->weight == 0)
     return true;
   bool *kept = choose(profile, percent, messages);
-  (profile_has_blocks(profile) ? trim_functions : trim_records)(profile, kept);
+  (profile_has_blocks(profile) ? profile_trim_functions : trim_records)(profile, kept);
   free(kept);
   profile_measure(profile);
   return true;

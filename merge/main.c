@@ -25,7 +25,7 @@ static bool option_share(const struct option *option, const char *value, struct 
 
 static bool list_inputs(const struct merge_options *options, struct file_list *inputs,
                         struct error *err) {
-  bool ok = true;
+  bool ok = !options->fleet.onto || file_list_claim(inputs, options->fleet.onto, err);
   for (size_t i = 0; ok && i < options->inputs.count; i++)
     ok = arguments_add_inputs(options->inputs.items[i], inputs, err);
   for (size_t i = 0; ok && i < options->lists.count; i++)

@@ -198,7 +198,7 @@ static struct block_sum *carry(struct builds *builds, struct header *header, str
   size_t count = FIRST_OTHER + builds->others.count;
   struct plan plan = {header->samples, allocate(count, sizeof(struct origin)),
                       snapshot(reference, header)};
-  plan.origins[REFERENCE].sum = reference;
+  plan.origins[REFERENCE] = (struct origin){reference, .is_pattern = true};
   plan.origins[OWN].sum = builds->own.sum;
   for (size_t i = 0; i < builds->own.sum->set.entries.count; i++)
     add_copy(&plan, (struct holder){&plan.origins[OWN], &builds->own.sum->set.entries.items[i]}, 1,
@@ -223,7 +223,8 @@ static struct block_sum *carry(struct builds *builds, struct header *header, str
   return sum;
 }
 
-struct profile *onto_finish(struct builds *builds, string_list *messages, struct error *err) {
+struct profile *onto_finish(struct builds *builds, const string_list *sum_keys,
+                            string_list *messages, struct error *err) {
   struct profile *profile = profile_new();
   header_add(&profile->header, &builds->own.header);
   struct block_sum *carried = NULL;
@@ -236,7 +237,7 @@ struct profile *onto_finish(struct builds *builds, string_list *messages, struct
   }
   struct block_sum *sum = carried ? carried : builds->own.sum;
   bool saturated = false;
-  block_sum_warn(sum, messages);
+  block_sum_warn(sum, sum_keys, messages);
   block_sum_to_profile(sum, false, profile, &saturated);
   loader_warn_of_result(profile, saturated, messages);
   block_sum_free(carried);

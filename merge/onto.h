@@ -4,5 +4,6 @@
 #include "merge/builds.h"
 
 /* Makes the merged profile, and adds a report of what became of the weight to `messages`. */
-struct profile *onto_finish(struct builds *builds, string_list *messages, struct error *err);
+struct profile *onto_finish(struct builds *builds, const string_list *sum_keys,
+                            string_list *messages, struct error *err);
 #endif

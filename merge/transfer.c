@@ -99,8 +99,8 @@ static void copy_origin(struct assembly *self, const struct origin *origin,
   const struct block_set *from = &origin->sum->set;
   block_set_add_notes(set, from, NULL);
   uint32_t *callees = map_callees(self, origin);
-  copy_items(self, &(struct copy){origin, &from->document, 1}, &from->document, callees,
-             &set->document);
+  copy_items(self, &(struct copy){origin, &from->document, !origin->is_pattern}, &from->document,
+             callees, &set->document);
   for (size_t i = 0; i < copies->count; i++) {
     const struct copy *copy = &copies->items[i];
     if (copy->origin != origin)

@@ -9,6 +9,7 @@ struct origin {
   /* For each entry: the entry, of any sum, whose name, fid and code it takes; calls follow. NULL
    * in place of the array if each keeps its own. */
   const struct entry **identities;
+  bool is_pattern; /* It lends shapes only, so its summed keys outside of functions do not count. */
 };
 
 struct copy {

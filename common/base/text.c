@@ -126,6 +126,13 @@ void strings_insert(string_list *set, const char *string, size_t length) {
   set->items[low] = allocated(strndup(string, length));
 }
 
+bool strings_have(const string_list *list, const char *string) {
+  for (size_t i = 0; i < list->count; i++)
+    if (strcmp(list->items[i], string) == 0)
+      return true;
+  return false;
+}
+
 void strings_free(string_list *list) {
   for (size_t i = 0; i < list->count; i++)
     free(list->items[i]);

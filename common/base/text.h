@@ -53,5 +53,6 @@ void strings_add(string_list *list, const char *string);
 void strings_add_format(string_list *list, const char *format, ...) PRINTF_LIKE(2);
 /* For a list kept as a sorted set: adds the first `length` bytes unless they are there. */
 void strings_insert(string_list *set, const char *string, size_t length);
+bool strings_have(const string_list *list, const char *string);
 void strings_free(string_list *list);
 #endif

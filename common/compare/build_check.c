@@ -30,8 +30,12 @@ static uint64_t sample_unit(const struct record_sum *sum) {
   return 5 * ties >= sum->pending.count ? least : 1;
 }
 
+bool build_evidence_suffices(struct build_evidence evidence) {
+  return evidence.compared >= LEAST_FUNCTIONS;
+}
+
 bool builds_differ(struct build_evidence evidence) {
-  return evidence.compared >= LEAST_FUNCTIONS && 2 * evidence.disagreeing > evidence.compared;
+  return build_evidence_suffices(evidence) && 2 * evidence.disagreeing > evidence.compared;
 }
 
 struct site_key {
@@ -136,7 +140,8 @@ static struct build_evidence weigh_evidence(const struct build_reference *refere
   struct build_evidence evidence = {0};
   for (size_t f = 0; f < reference->uses.count; f++) {
     struct offset_use use = {tallies[f].use.offsets, tallies[f].use.count, unit};
-    enum offsets_verdict verdict = offsets_verdict(reference->uses.items[f], use, tallies[f].shared);
+    enum offsets_verdict verdict =
+        offsets_verdict(reference->uses.items[f], use, tallies[f].shared);
     evidence.compared += verdict != OFFSETS_TOO_FEW;
     evidence.disagreeing += verdict == OFFSETS_DISAGREE;
   }

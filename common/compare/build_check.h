@@ -20,6 +20,7 @@ struct build_evidence {
   uint32_t compared, disagreeing; /* Functions. */
 };
 
+bool build_evidence_suffices(struct build_evidence evidence);
 /* False if there is too little evidence, too. */
 bool builds_differ(struct build_evidence evidence);
 

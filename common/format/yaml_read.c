@@ -111,7 +111,7 @@ static void join(void *first, void *other) {
 static void finish(void *first, struct profile *profile, bool *saturated, string_list *warnings) {
   struct reader *reader = first;
   free_scratch(reader);
-  block_sum_warn(reader->sum, warnings);
+  block_sum_warn(reader->sum, &reader->decoder.options->sum_keys, warnings);
   block_sum_to_profile(reader->sum, false, profile, saturated);
 }
 

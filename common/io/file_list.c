@@ -32,27 +32,36 @@ static bool add_directory(struct file_list *list, const char *path, struct weigh
   return ok;
 }
 
-static bool take_standard_input(struct file_list *list, struct error *err) {
-  if (list->has_standard_input)
-    return error_set(err, "standard input is named twice, but can be read only once");
-  return list->has_standard_input = true;
+/* Leaves `status` zero for a file that cannot be examined. */
+static bool claim(struct file_list *list, const char *path, struct stat *status,
+                  struct error *err) {
+  bool standard = strcmp(path, "-") == 0;
+  if ((standard ? fstat(STDIN_FILENO, status) : stat(path, status)) != 0)
+    *status = (struct stat){0};
+  if (!standard && !S_ISFIFO(status->st_mode))
+    return true;
+  status->st_mode = S_IFIFO;
+  uint64_t identity[] = {status->st_dev, status->st_ino};
+  size_t known = list->streams.list.count;
+  return names_intern(&list->streams, identity, sizeof identity) == known ||
+         error_at(err, input_name(path), 0,
+                  "this stream is named twice, but can be read only once");
+}
+
+bool file_list_claim(struct file_list *list, const char *path, struct error *err) {
+  struct stat status;
+  return claim(list, path, &status, err);
 }
 
 bool file_list_add(struct file_list *list, const char *path, struct weight weight,
                    struct error *err) {
   struct stat status;
-  uint64_t size = SIZE_UNKNOWN;
-  if (strcmp(path, "-") == 0) {
-    if (!take_standard_input(list, err))
-      return false;
-  } else if (stat(path, &status) != 0) {
-    size = 0;
-  } else if (S_ISDIR(status.st_mode)) {
+  if (!claim(list, path, &status, err))
+    return false;
+  if (S_ISDIR(status.st_mode))
     return add_directory(list, path, weight, err);
-  } else if (S_ISREG(status.st_mode)) {
-    size = (uint64_t)status.st_size;
-  }
-  add_file(list, path, size, weight);
+  bool sized = S_ISREG(status.st_mode) || status.st_mode == 0;
+  add_file(list, path, sized ? (uint64_t)status.st_size : SIZE_UNKNOWN, weight);
   return true;
 }
 
@@ -81,8 +90,7 @@ static bool add_line(struct file_list *list, struct line line, struct error *err
 
 bool file_list_add_lines(struct file_list *list, const char *path, struct error *err) {
   struct input in = {.last_newline_optional = true};
-  bool ok =
-      (strcmp(path, "-") != 0 || take_standard_input(list, err)) && input_open(&in, path, err);
+  bool ok = file_list_claim(list, path, err) && input_open(&in, path, err);
   for (struct line line; ok && (ok = input_next_content(&in, &line, err)) && line.text;)
     ok = add_line(list, line, err) || error_locate(err, in.name, in.line);
   input_free(&in);
@@ -104,5 +112,6 @@ void file_list_sort(struct file_list *list) {
 void file_list_free(struct file_list *list) {
   free(list->files.items);
   arena_free(&list->arena);
+  names_free(&list->streams);
   *list = (struct file_list){0};
 }

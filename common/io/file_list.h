@@ -1,9 +1,8 @@
 /* The input files that a command line names: directly, by directory, or through a list. */
 #ifndef IO_FILE_LIST_H
 #define IO_FILE_LIST_H
-#include "base/arena.h"
 #include "base/count.h"
-#include "base/memory.h"
+#include "base/names.h"
 
 /* The size of a pipe, a device or standard input. */
 #define SIZE_UNKNOWN UINT64_MAX
@@ -19,12 +18,15 @@ struct listed_file {
 struct file_list {
   ARRAY(struct listed_file) files;
   struct arena arena;
-  bool has_standard_input;
+  struct names streams; /* The identities of those that can be read only once. */
 };
 
 /* Adds a file, "-", or every regular file below a directory. */
 bool file_list_add(struct file_list *list, const char *path, struct weight weight,
                    struct error *err);
+/* Notes that `path` will be read, though it is not on the list. Like adding it, this fails for a
+ * pipe or standard input that is named twice, and so would be empty the second time. */
+bool file_list_claim(struct file_list *list, const char *path, struct error *err);
 /* Adds "WEIGHT,PATH". */
 bool file_list_add_weighted(struct file_list *list, const char *text, struct error *err);
 /* Adds each line of the file `path`: "PATH" or "WEIGHT,PATH". Blank lines and '#' comments pass. */

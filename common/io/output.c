@@ -142,7 +142,7 @@ struct output *output_open(const char *path, struct error *err) {
   output->name = output->standard ? "standard output" : path;
   output->fd = output->standard ? STDOUT_FILENO : -1;
   if (!output->standard && !open_file(output, path)) {
-    error_from_errno(err, path);
+    error_from_errno(err, *path ? path : "''");
     release(output);
     return NULL;
   }

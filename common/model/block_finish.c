@@ -2,6 +2,7 @@
 #include "model/block_sum.h"
 
 #include "model/schema.h"
+#include "model/trim.h"
 
 struct finisher {
   struct block_set *set;
@@ -110,6 +111,18 @@ static void make_function(struct finisher *self, const struct entry *entry,
                        sizeof(struct call), call_compare);
 }
 
+/* True if weights have worn the function's counts down to nothing. BOLT would still take it for
+ * profiled, and a rolling profile would never shrink. */
+static bool has_faded(struct finisher *self, const struct entry *entry) {
+  bool had_counts = false;
+  for (size_t i = 0; entry->fine && i < 2 * entry->item_count; i++) {
+    if (item_has_counts(&entry->items[i / 2]) && rounded(self, entry, i / 2, (int)(i % 2)) > 0)
+      return false;
+    had_counts |= entry->fine[i] != 0;
+  }
+  return had_counts;
+}
+
 static bool fids_pair_with_names(const struct block_set *set) {
   struct names seen = {0};
   bool paired = !set->fids_vary;
@@ -149,10 +162,12 @@ void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *prof
   bool keep_fids = fids_pair_with_names(set);
   profile->functions = arena_allocate(&profile->arena, count, sizeof *profile->functions);
   profile->function_count = count;
+  bool *alive = allocate(count, sizeof *alive), all_alive = true;
   for (uint32_t i = 0; i < count; i++) {
     struct entry *entry = &set->entries.items[i];
     struct function *function = &profile->functions[self.numbers[i]];
     make_function(&self, entry, function);
+    all_alive &= alive[self.numbers[i]] = keep || !has_faded(&self, entry);
     if (!keep_fids)
       function->fid = self.numbers[i] + 1;
     if (!keep) {
@@ -161,6 +176,9 @@ void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *prof
       *entry = (struct entry){entry->name};
     }
   }
+  if (!all_alive)
+    profile_trim_functions(profile, alive);
+  free(alive);
   size_t at = 0;
   profile->attributes = take_attributes(&self, &set->document, ITEM_TOP, &at);
   profile->header_attributes = take_attributes(&self, &set->document, ITEM_HEADER, &at);

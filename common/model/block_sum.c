@@ -217,7 +217,8 @@ bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight w
   return ok;
 }
 
-void block_sum_warn(const struct block_sum *sum, string_list *warnings) {
+void block_sum_warn(const struct block_sum *sum, const string_list *sum_keys,
+                    string_list *warnings) {
   const struct names *keys = &sum->set.keys;
   uint32_t *order = names_sorted(keys);
   for (size_t i = 0; i < keys->list.count; i++) {
@@ -226,12 +227,20 @@ void block_sum_warn(const struct block_sum *sum, string_list *warnings) {
     const char *name = names_text(keys, order[i]);
     if (use->source)
       strings_add_format(warnings, "%s:%" PRIu64 ": warning: unknown key '%s'; %s%s", use->source,
-                         use->line, name, use->disputed ? dispute : "it is kept",
+                         use->line, name,
+                         use->disputed                  ? dispute
+                         : strings_have(sum_keys, name) ? "it is added up"
+                                                        : "it is kept",
                          use->disputed ? " (--sum-key adds numbers instead)" : "");
     else if (use->disputed && strcmp(name, schema[KEY_PROBE_TABLE].name) != 0)
       strings_add_format(warnings, "warning: probe key '%s': %s", name, dispute);
   }
   free(order);
+  for (size_t i = 0; i < sum_keys->count; i++)
+    if (names_find(keys, sum_keys->items[i], strlen(sum_keys->items[i])) == INDEX_NONE)
+      strings_add_format(warnings,
+                         "warning: --sum-key %s: it is not among the keys that are unknown",
+                         sum_keys->items[i]);
   if (sum->block_hashes_vary)
     strings_add(warnings, "warning: some blocks have the same code but different hashes, as when "
                           "data has moved; the least is kept");

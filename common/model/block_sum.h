@@ -27,9 +27,11 @@ bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight w
                    struct error *err);
 
 /* Rounds the sum into `profile`, whose header is set. Sets `*saturated` if a count was cut down to
- * COUNT_MAX. Unless `keep` is set, frees the items on the way, to halve the peak of memory. */
+ * COUNT_MAX. Unless `keep` is set, leaves out functions whose counts all round to zero, and frees
+ * the items on the way, to halve the peak of memory. */
 void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *profile,
                           bool *saturated);
 /* Adds a warning for each unknown key, and for whatever else the inputs disagreed on. */
-void block_sum_warn(const struct block_sum *sum, string_list *warnings);
+void block_sum_warn(const struct block_sum *sum, const string_list *sum_keys,
+                    string_list *warnings);
 #endif

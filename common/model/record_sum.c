@@ -255,9 +255,23 @@ static void make_records(const struct record_sum *sum, const uint32_t *numbers,
   free(ends);
 }
 
+/* Leaves out the records that weights have worn down to nothing. BOLT would still take their
+ * functions for profiled, and a rolling profile would never shrink. */
+static void forget_faded(struct record_sum *sum) {
+  bool saturated;
+  for (size_t i = 0; i < sum->fine.count / 2; i++) {
+    const struct record_slot *slot = &sum->slots.items[i];
+    const fine_count *fine = &sum->fine.items[2 * i];
+    if (fine[0] && !count_round(slot->count, fine[0], &saturated) &&
+        !count_round(slot->mispredictions, fine[1], &saturated))
+      sum->committed.items[i] = false;
+  }
+}
+
 void record_sum_finish(struct record_sum *sum, struct profile *profile, bool *saturated) {
   free_pending(sum);
   index_free(&sum->index);
+  forget_faded(sum);
   uint32_t *numbers = make_symbols(sum, profile);
   make_records(sum, numbers, profile, saturated);
   free(numbers);

@@ -136,6 +136,16 @@ class Builds(MergeCase):
         self.merge(build(1, functions=30) + "1 cut", build(0), build(0), options=["--skip-bad"])
         self.write("a", build(0)), self.write("b", build(1)), self.write("c", CLEAN)
         self.assertIn("different builds", self.shell("boltprof-merge <(cat c) a b", status=2).stderr)
+        for poor in (CLEAN * 999, build(0, functions=30).replace(" f", " other")):
+            self.assertRefused([poor, build(0), build(1)], "b and c appear to be from different builds")
+
+    def test_sparse_samples_that_were_scaled_up_merge(self):
+        def sample(seed):
+            rng = random.Random(seed)
+            return "".join(f"1 f{f} {offset:x} 1 f{f} 1 0 1000\n"
+                           for f in range(20) for offset in rng.sample(range(40), 12))
+
+        self.merge(sample(1), sample(2))
 
     def test_one_build_under_two_workloads_and_sparse_samples(self):
         texts = [(EXAMPLES / f"v1.{workload}.fdata").read_text() for workload in ("sort", "search")]

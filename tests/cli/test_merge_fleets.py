@@ -14,13 +14,22 @@ FORMATS = {
 
 class Weights(MergeCase):
     def test_rounding_happens_once(self):
-        cases = [([("0.1", 1)] * 10, 1), ([("0.4", 1)] * 4, 2), ([("2.5e-1", 10), ("1", 1)], 4), ([(".5", 1)], 0),
+        cases = [([("0.1", 1)] * 10, 1), ([("0.4", 1)] * 4, 2), ([("2.5e-1", 10), ("1", 1)], 4),
                  ([("0.5", 3)], 2), ([("0.1", 2 ** 62 + 5)], (2 ** 62 + 5) // 10 + 1), ([("1e18", 99)], 2 ** 63 - 1)]
         for (name, make), (inputs, expected) in itertools.product(FORMATS.items(), cases):
             with self.subTest(format=name, inputs=inputs):
                 self.write("list", "".join(f"{weight},{self.write(f'h{i}', make(count))}\n"
                                            for i, (weight, count) in enumerate(inputs)))
                 self.assertEqual(self.boltprof("merge", "-f", "list").stdout, make(expected))
+
+    def test_what_ages_to_nothing_is_left_out(self):
+        cases = {
+            "1 f 1 1 f 2 0 1\n1 f 3 1 f 4 0 0\n1 g 1 1 g 2 0 4\n": "1 f 3 1 f 4 0 0\n1 g 1 1 g 2 0 2\n",
+            document(function("f", 1, 1), function("g", 2, 4, block(0, call(1, 1))), function("h", 3, 0)):
+                document(function("g", 2, 2, block(0, call(0, 0))), function("h", 3, 0)),
+        }
+        for text, expected in cases.items():
+            self.assertMerges([], expected, ["--weighted-input", ".5," + self.write("old", text)])
 
     def test_wrong_weights(self):
         for weight in ["0", "0.0", "-1", "x", "", "1e", "nan", "inf", "0x2", "1e-30", "1e30"]:
@@ -137,6 +146,17 @@ class Onto(MergeCase):
 
         merged = self.onto(probed(5, "0xA", "aa"), target=probed(1, "0xB", "ff")).stdout
         self.assertRegex(merged, r"(?s)exec: +5\n.*probes:.*inline_tree: +\[ \{ g: 1 \} \].*gs: \[ 0xA, 0xB \]")
+
+    def test_summed_keys_count_once_for_each_input(self):
+        target, other = (text.replace("functions:", "  hosts: 1\nfunctions:") for text in (TARGET, old(1)))
+        for inputs in ([other], [other, target]):
+            done = self.onto(*inputs, options=["--sum-key=hosts", "--sum-key=typo"], target=target)
+            self.assertRegex(done.stdout, rf"hosts: +{len(inputs)}\n")
+            self.assertRegex(done.stderr, "'hosts'; it is added up\n.*--sum-key typo")
+
+    def test_a_stream_cannot_be_both_target_and_input(self):
+        for name in ("-", "/dev/stdin"):
+            self.assertIn("named twice", self.boltprof("merge", "--onto", name, "-", stdin=TARGET, status=2).stderr)
 
     def test_refusals(self):
         fdata = "1 f 1 1 f 2 0 1\n"
