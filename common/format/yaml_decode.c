@@ -118,14 +118,6 @@ static struct item *add_keyed_item(struct yaml_decoder *decoder, uint32_t name, 
   return item;
 }
 
-static bool is_summed(const struct yaml_decoder *decoder, const char *name) {
-  const string_list *keys = &decoder->options->sum_keys;
-  for (size_t i = 0; i < keys->count; i++)
-    if (strcmp(keys->items[i], name) == 0)
-      return true;
-  return false;
-}
-
 static bool take_unknown(struct yaml_decoder *decoder, struct node *node) {
   struct value_writer *writer = &decoder->writer;
   const struct frame *frame = &decoder->frames[decoder->depth - 1];
@@ -136,7 +128,7 @@ static bool take_unknown(struct yaml_decoder *decoder, struct node *node) {
     return value_refuse_repeat(writer, node->name, node->line);
   *serial = frame->serial;
 
-  bool summed = is_summed(decoder, node->name);
+  bool summed = strings_have(&decoder->options->sum_keys, node->name);
   uint64_t number = 0;
   if (summed && !yaml_parse_scalar(TYPE_U64, node->text, strlen(node->text), &number))
     return read_log_fault(writer->log, node->line, writer->err,
@@ -204,7 +196,7 @@ static bool take_value(struct yaml_decoder *decoder, enum key key, struct node *
 static struct hole scalar_of(const struct token *token, const struct hole *holes) {
   if (token->hole_kind != HOLE_NONE)
     return holes[token->hole];
-  return (struct hole){0, token->text, token->text ? strlen(token->text) : 0};
+  return (struct hole){0, token->text, strlen(token->text)};
 }
 
 static bool gather(struct yaml_decoder *decoder, const struct token *token,

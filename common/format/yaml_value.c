@@ -199,12 +199,16 @@ static bool write_list(struct value_writer *writer, struct node *list, enum key 
   return true;
 }
 
+/* In the short spellings, since LLVM's parser stumbles over most others. */
 static void write_tag(struct text *out, const char *tag) {
-  text_add_string(out, "!<");
-  for (; *tag; tag++)
-    text_add_format(out, isalnum((unsigned char)*tag) || strchr("!:,./-_", *tag) ? "%c" : "%%%02X",
+  static const char standard[] = "tag:yaml.org,2002:";
+  bool is_standard = strncmp(tag, standard, strlen(standard)) == 0 && tag[strlen(standard)];
+  bool is_verbatim = !is_standard && *tag != '!';
+  text_add_string(out, is_standard ? "!!" : is_verbatim ? "!<" : "!");
+  for (tag += is_standard ? strlen(standard) : !is_verbatim; *tag; tag++)
+    text_add_format(out, isalnum((unsigned char)*tag) || strchr("./-_", *tag) ? "%c" : "%%%02X",
                     (unsigned char)*tag);
-  text_add_string(out, "> ");
+  text_add_string(out, is_verbatim ? "> " : " ");
 }
 
 bool value_write_unknown(struct value_writer *writer, struct node *node) {

@@ -53,7 +53,7 @@ class Judged(Case):
         self.assertGreater(len(yaml_counts(self.read_by(22, "carried", version=2))), 50)
 
     def test_unknown_values_and_odd_names_are_written_as_bolt_reads_them(self):
-        value = "{ a: , b: [ 1, '', ~ ], 'c d': !t \"\\e\\u2028\" }"
+        value = "{ a: , b: [ !!str 1, '', ~ ], 'c d': !t \"\\e\\u2028\" }"
         odd = function('"\\e\\x85é: #"', 1, 1, block(0, call(1, 1, x=""), succ(1, 1, y=value)), z="")
         self.boltprof("merge", "-o", "merged", self.write("a", document(odd, tail=f"top: {value}\n")))
         self.read_by(22, "merged", stale=True)
