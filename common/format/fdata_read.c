@@ -60,6 +60,7 @@ static inline const char *match_counts(const char *text, bool samples,
     return NULL;
   entry->mispredictions = samples ? 0 : scan_short_decimal(text, first);
   entry->count = scan_decimal(text + start, end - start);
+  /* More mispredictions than branches is for the grammar to note, with its line. */
   return entry->mispredictions <= entry->count ? text + end + 1 : NULL;
 }
 

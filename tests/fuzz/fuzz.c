@@ -72,16 +72,19 @@ static void list_fault(void *list, uint64_t line, const char *reason) {
   text_add_format(list, "%" PRIu64 ": %s\n", line, reason);
 }
 
+static void list_quirk(void *list, uint64_t line, enum quirk quirk, const char *detail) {
+  text_add_format(list, "%" PRIu64 ": quirk %d %s\n", line, quirk, detail ? detail : "");
+}
+
 void fuzz_list_faults(const void *data, size_t size, const struct reader_options *options,
                       struct text *list) {
   struct loader *loader = loaders_new(1, options);
   struct error err;
   loader->log.on_fault = list_fault;
+  loader->log.on_quirk = list_quirk;
   loader->log.context = list;
   if (!loader_read(loader, fuzz_file(data, size), &err))
     text_add_string(list, err.message);
-  for (int quirk = 0; quirk < QUIRK_COUNT; quirk++)
-    text_add_format(list, " %" PRIu64, loader->log.quirk_lines[quirk]);
   for (int key = 0; key < KEY_COUNT; key++)
     text_add_format(list, " %" PRIu64, loader->log.key_lines[key]);
   loaders_free(loader, 1);
