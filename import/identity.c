@@ -43,9 +43,8 @@ static bool has_name(const struct identity *identity, struct line path) {
 }
 
 static bool has_name_but_was_deleted(const struct identity *identity, struct line path) {
-  size_t suffix = strlen(deleted);
-  return path.length > suffix && word_is(line_after(path, path.length - suffix), deleted) &&
-         has_name(identity, (struct line){path.text, path.length - suffix});
+  return line_ends_with(path, deleted) &&
+         has_name(identity, (struct line){path.text, path.length - strlen(deleted)});
 }
 
 void identity_refuse(struct identity *identity, uint64_t line, const struct error *reason) {

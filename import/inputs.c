@@ -11,10 +11,10 @@ struct outcome {
 };
 
 struct work {
-  const string_list *paths;
+  const struct listed_file *files;
   const struct import_settings *settings;
   struct tally *tallies;    /* For each thread. */
-  struct outcome *outcomes; /* For each path. */
+  struct outcome *outcomes; /* For each file. */
   atomic_size_t bad_job;    /* One that failed; those after it need not be read. */
 };
 
@@ -22,28 +22,24 @@ static void read_one(void *context, size_t job, unsigned thread) {
   struct work *work = context;
   struct outcome *outcome = &work->outcomes[job];
   struct error err;
-  if (job > work->bad_job || perf_text_read(work->paths->items[job], work->settings,
+  if (job > work->bad_job || perf_text_read(work->files[job].path, work->settings,
                                             &work->tallies[thread], &outcome->warnings, &err))
     return;
   outcome->failure = copy_string(err.message);
   work->bad_job = job;
 }
 
-bool inputs_read(const string_list *paths, const struct import_settings *settings, unsigned threads,
-                 struct tally *tally, string_list *warnings, struct error *err) {
-  size_t standard_inputs = 0;
-  for (size_t i = 0; i < paths->count; i++)
-    standard_inputs += strcmp(paths->items[i], "-") == 0;
-  if (standard_inputs > 1)
-    return error_set(err, "standard input can be read only once");
-  threads = threads_for(threads, paths->count);
-  struct work work = {paths, settings, allocate(threads, sizeof *work.tallies),
-                      allocate(paths->count, sizeof *work.outcomes), SIZE_MAX};
-  threads_run(threads, paths->count, read_one, &work);
+bool inputs_read(const struct file_list *list, const struct import_settings *settings,
+                 unsigned threads, struct tally *tally, string_list *warnings, struct error *err) {
+  size_t count = list->files.count;
+  threads = threads_for(threads, count);
+  struct work work = {list->files.items, settings, allocate(threads, sizeof *work.tallies),
+                      allocate(count, sizeof *work.outcomes), SIZE_MAX};
+  threads_run(threads, count, read_one, &work);
   for (unsigned i = 0; i < threads; i++)
     tally_join(tally, &work.tallies[i]);
   bool ok = true;
-  for (size_t i = 0; i < paths->count; i++) {
+  for (size_t i = 0; i < count; i++) {
     struct outcome *outcome = &work.outcomes[i];
     if (ok && outcome->failure)
       ok = error_set(err, "%s", outcome->failure);

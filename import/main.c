@@ -14,11 +14,12 @@ struct request {
   string_list inputs;
 };
 
-static bool import(const struct request *request, struct error *err) {
+static bool import(const struct request *request, const struct file_list *files,
+                   struct error *err) {
   struct tally tally = {0};
   string_list warnings = {0}, summary = {0};
   struct profile *profile = NULL;
-  if (inputs_read(&request->inputs, &request->settings, request->threads, &tally, &warnings, err))
+  if (inputs_read(files, &request->settings, request->threads, &tally, &warnings, err))
     profile = result_build(&tally, &request->settings, &summary, err);
   program_say_all(&warnings);
   bool ok = profile && profile_write(profile, request->output, err);
@@ -38,9 +39,14 @@ static bool run(struct request *request, struct error *err) {
     return error_set(err, "name the files of perf script text, or pipe it in; see --help");
   if (request->inputs.count == 0)
     strings_add(&request->inputs, "-");
+  struct file_list files = {0};
   struct binary *binary = binary_open(request->binary, err);
   request->settings.binary = binary;
-  bool ok = binary && import(request, err);
+  bool ok = binary != NULL;
+  for (size_t i = 0; ok && i < request->inputs.count; i++)
+    ok = file_list_add(&files, request->inputs.items[i], WEIGHT_ONE, err);
+  ok = ok && import(request, &files, err);
+  file_list_free(&files);
   binary_close(binary);
   return ok;
 }
@@ -68,8 +74,8 @@ int main(int argc, char **argv) {
   };
   const struct program program = {
       "boltprof-import", "--binary FILE [PERF-TEXT]...",
-      "Turns the text of perf script, with its mapping events, into a profile: plain\n"
-      "samples into fdata, and branch stacks into pre-aggregated text for perf2bolt --pa.",
+      "Turns perf script text, with its mapping events, into a profile: plain samples\n"
+      "into fdata, and branch stacks into pre-aggregated text for perf2bolt --pa.",
       "perf script --show-mmap-events --show-task-events -F pid,brstack |\n"
       "         boltprof-import --binary server -o host.preagg",
       options};

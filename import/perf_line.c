@@ -126,6 +126,15 @@ static bool parse_address(struct line word, uint64_t *address) {
          (word.length >= 8 || strcspn(word.text, "0123456789") < word.length);
 }
 
+/* What the closing "(/PATH)" or "([KIND])" of `text` holds, or nothing. */
+static struct line file_of(struct line text) {
+  const char *open = text.text + (word_ends_with(text, ')') ? text.length : 0);
+  while ((open = memrchr(text.text, '(', (size_t)(open - text.text))))
+    if (open[1] == '/' || open[1] == '[')
+      return (struct line){open + 1, (size_t)(text.text + text.length - open) - 2};
+  return (struct line){text.text};
+}
+
 /* "SYMBOL+0xOFFSET", "(FILE)" or both. The symbol may hold spaces and parentheses. */
 static bool parse_location(struct line text, struct perf_sample *sample, struct error *err) {
   if (*text.text == '|')
@@ -137,14 +146,7 @@ static bool parse_location(struct line text, struct perf_sample *sample, struct 
                      QUOTED(text));
   if (sample->address_count == 0)
     return error_set(err, "expected an address, found '%.*s'", QUOTED(text));
-  for (size_t length = text.length; length > 0;) {
-    const char *open = memrchr(text.text, '(', length);
-    length = open ? (size_t)(open - text.text) : 0;
-    if (open && open[1] == '/') {
-      sample->file = (struct line){open + 1, text.length - length - 2};
-      break;
-    }
-  }
+  sample->file = file_of(text);
   return true;
 }
 
@@ -230,12 +232,36 @@ bool perf_parse_record(struct line rest, struct perf_record *record, struct erro
   return !wanted || error_set(err, "expected '%s' in '%.*s'", wanted, QUOTED(whole));
 }
 
-bool perf_is_frame(struct line line) {
+bool perf_starts_with_branch(struct line line) {
+  return is_branch(word_take(&line));
+}
+
+bool perf_continues_sample(struct line line) {
   enum { ADDRESS_END = 17 }; /* A tab and a column of 16. */
-  if (*line.text != '\t')
-    return false;
   struct line rest = line, word = word_take(&rest);
-  return rest.text == line.text + ADDRESS_END && word_is_hex(word);
+  if (*line.text != '\t' || !word_is_hex(word))
+    return is_branch(word);
+  return rest.text == line.text + ADDRESS_END ||
+         (word_ends_with(line_trim(rest), ')') && !memmem(rest.text, rest.length, ": ", 2));
+}
+
+bool perf_parse_frame(struct line line, struct perf_frame *frame, struct error *err) {
+  struct line address = word_take(&line);
+  *frame = (struct perf_frame){.symbol_offset = UINT64_MAX, .file = file_of(line)};
+  const char *plus = memmem(line.text, line.length, "+0x", 3);
+  if (plus) {
+    struct line rest = line_after(line, (size_t)(plus + 1 - line.text));
+    word_hex(word_take(&rest), &frame->symbol_offset);
+  }
+  return word_hex(address, &frame->address) ||
+         error_set(err, "expected an address, found '%.*s'", QUOTED(address));
+}
+
+bool perf_is_ordinary_file(struct line path) {
+  bool is_symbol_map = line_starts_with(path, "/tmp/perf-") && line_ends_with(path, ".map");
+  return line_starts_with(path, "/") && !line_starts_with(path, "//") &&
+         !line_starts_with(path, "/anon_hugepage") && !line_starts_with(path, "/memfd:") &&
+         !word_ends_with(path, ')') && !is_symbol_map;
 }
 
 bool perf_is_memory_event(struct line event) {

@@ -3,11 +3,13 @@
  *   [COMM] ID[/TID] [[CPU]] [TIME:] [PERIOD] [EVENT:] [[DATA] IP [SYMBOL] [(FILE)]] [BRANCH...]
  *   [COMM] ID[/TID] [[CPU]] [TIME:] PERF_RECORD_...
  *   BUILD-ID PATH
+ *   <TAB>ADDRESS [SYMBOL] [(FILE)]     a frame of the call chain of the sample before
  *
  * COMM may hold spaces and digits, so it is told from the ID only by a TIME after them. Results
  * point into the line, which must have an input's padding after it. */
 #ifndef IMPORT_PERF_LINE_H
 #define IMPORT_PERF_LINE_H
+#include "base/names.h"
 #include "io/words.h"
 
 #define PERF_NO_TIME UINT64_MAX
@@ -27,6 +29,12 @@ struct perf_sample {
   struct line stack; /* For branch_stack_parse(); may be empty. */
 };
 
+struct perf_frame {
+  uint64_t address;
+  uint64_t symbol_offset; /* UINT64_MAX unless the layout gives it. */
+  struct line file;       /* Empty unless the layout gives it. */
+};
+
 struct perf_mapping {
   uint64_t start, length, offset;
   bool executable;
@@ -44,8 +52,38 @@ bool perf_parse_head(struct line line, struct perf_head *head, struct error *err
 bool perf_parse_sample(struct line rest, struct perf_sample *sample, struct error *err);
 bool perf_parse_record(struct line rest, struct perf_record *record, struct error *err);
 
-/* True for a line of the call chain that follows a sample recorded with -g. Takes it untrimmed. */
-bool perf_is_frame(struct line line);
+/* True for the lines that follow a sample recorded with -g: the frames of its call chain, and then
+ * its branch stack. Takes the line untrimmed. */
+bool perf_continues_sample(struct line line);
+bool perf_starts_with_branch(struct line line);
+bool perf_parse_frame(struct line line, struct perf_frame *frame, struct error *err);
+
+/* False for memory that no file backs. Programs copy their own code onto huge pages, which then
+ * stand where the binary stood. */
+bool perf_is_ordinary_file(struct line path);
 /* True for the events whose samples tell which data an instruction loaded. */
 bool perf_is_memory_event(struct line event);
+
+/* Reads the line at `at` if it is just "PID EVENT: IP" for this `event`, spaced as perf does.
+ * Returns the next line, or NULL. */
+static inline const char *perf_parse_short_sample(const char *at, struct name event, uint32_t *id,
+                                                  uint64_t *ip) {
+  scan_vector bytes = scan_load(at);
+  unsigned blanks = scan_run(SCAN_BITS(bytes == ' '));
+  unsigned digits = scan_run(scan_digit_bits(bytes) >> blanks);
+  if (digits == 0 || digits > 8 || at[blanks + digits] != ' ')
+    return NULL;
+  *id = (uint32_t)scan_short_decimal(at + blanks, digits);
+  at += blanks + digits;
+  at += scan_run(SCAN_BITS(scan_load(at) == ' '));
+  if (!scan_equal(at, event.text, event.length) || at[event.length] != ' ')
+    return NULL;
+  at += event.length + 1;
+  at += scan_run(SCAN_BITS(scan_load(at) == ' '));
+  digits = scan_run(scan_hex_bits(scan_load(at)));
+  if (digits == 0 || at[digits] != '\n')
+    return NULL;
+  *ip = scan_hex(at, digits);
+  return at + digits + 1;
+}
 #endif

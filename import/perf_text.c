@@ -1,9 +1,10 @@
 #include "import/perf_text.h"
 
-#include "import/recording.h"
+#include "import/samples.h"
 #include "import/spool.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 enum { SECTION_KINDS = PART_PLAIN_TEXT };
 
@@ -14,6 +15,7 @@ struct sections {
   enum part order[SECTION_KINDS];
   size_t count;
   uint64_t lengths[SECTION_KINDS];
+  unsigned line_end; /* How many bytes the lengths count for each. */
   unsigned pending; /* One bit for each that has bytes, until all its lines are in the recording. */
   struct spool spools[SECTION_KINDS];
 };
@@ -29,6 +31,7 @@ static bool read_plain_text(struct input *in, struct recording *recording, struc
       return true;
     if (!recording_add_line(recording, PART_PLAIN_TEXT, input_untrimmed(in, text), in->line, err))
       return false;
+    samples_add_alike(recording, in, UINT64_MAX);
   }
   return false;
 }
@@ -74,6 +77,19 @@ static bool parse_header(struct line text, struct sections *sections, struct err
                    section_names[has_mappings ? PART_SAMPLES : PART_MAPPINGS]);
 }
 
+/* Lengths that were taken after the line ends became "\r\n" add up to the size of the file. */
+static unsigned line_end_size(const struct input *in, const struct sections *sections,
+                              struct line header) {
+  uint64_t size = input_untrimmed(in, header).length + strlen("\r\n");
+  size += in->had_byte_order_mark ? strlen("\xEF\xBB\xBF") : 0;
+  for (size_t i = 0; i < SECTION_KINDS; i++)
+    size += sections->lengths[i];
+  struct stat status;
+  bool counted =
+      in->first_carriage_return && stat(in->name, &status) == 0 && (uint64_t)status.st_size == size;
+  return counted ? 2 : 1;
+}
+
 /* The usual order has the tasks after the samples. They only add processes, so the samples of those
  * already known need not wait for them. */
 static bool must_wait(const struct sections *sections, const struct recording *recording,
@@ -85,6 +101,7 @@ static bool must_wait(const struct sections *sections, const struct recording *r
 static bool read_section(struct input *in, struct sections *sections, enum part part,
                          struct recording *recording, struct error *err) {
   struct spool *spool = &sections->spools[part];
+  bool waits = false;
   for (uint64_t left = sections->lengths[part]; left > 0;) {
     struct line text;
     if (!input_next_line(in, &text, err))
@@ -94,20 +111,22 @@ static bool read_section(struct input *in, struct sections *sections, enum part 
                       "the file ends %" PRIu64 " bytes before the section %s does; it is cut off, "
                       "or the header's section lengths are wrong",
                       left, section_names[part]);
-    if (text.length >= left)
+    if (text.length + sections->line_end > left)
       return error_at(
           err, in->name, in->line,
           "the section %s ends inside this line; the header's section lengths are wrong",
           section_names[part]);
-    left -= text.length + 1;
+    left -= text.length + sections->line_end;
     if (!has_content(text))
       continue;
-    if (must_wait(sections, recording, part, text)) {
-      if (!spool_put(spool, text, in->line, err))
-        return error_locate(err, in->name, in->line);
-    } else if (!recording_add_line(recording, part, text, in->line, err)) {
+    if (!perf_continues_sample(text))
+      waits = must_wait(sections, recording, part, text);
+    if (waits && !spool_put(spool, text, in->line, err))
+      return error_locate(err, in->name, in->line);
+    if (!waits && !recording_add_line(recording, part, text, in->line, err))
       return false;
-    }
+    if (!waits && part == PART_SAMPLES && sections->line_end == 1)
+      left -= samples_add_alike(recording, in, left);
   }
   if (spool->count == 0)
     sections->pending &= ~(1U << part);
@@ -142,6 +161,8 @@ static bool read_sections(struct input *in, struct recording *recording, struct 
   struct line header;
   bool ok = input_next_content(in, &header, err) &&
             (parse_header(header, &sections, err) || error_locate(err, in->name, in->line));
+  if (ok)
+    sections.line_end = line_end_size(in, &sections, header);
   for (size_t i = 0; ok && i < sections.count; i++)
     ok = read_section(in, &sections, sections.order[i], recording, err);
   ok = ok && check_end(in, err);

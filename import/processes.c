@@ -194,16 +194,6 @@ const struct task *processes_find(const struct processes *processes, uint32_t id
   return task && task->load_count > 0 ? task : NULL;
 }
 
-const struct load *task_load_at(const struct task *process, const struct binary *binary,
-                                uint64_t address) {
-  for (uint32_t i = process->load_count; i-- > 0;) {
-    const struct load *load = &process->loads[i];
-    if (address - load->base < load->size && binary_has_code_at(binary, address - load->base))
-      return load;
-  }
-  return NULL;
-}
-
 const struct task *processes_adopt(struct processes *processes, uint32_t thread, uint64_t address) {
   for (size_t i = processes->tasks.count; i-- > 0;) {
     const struct task *task = &processes->tasks.items[i];

@@ -48,6 +48,13 @@ const struct task *processes_find(const struct processes *processes, uint32_t id
 const struct task *processes_adopt(struct processes *processes, uint32_t thread, uint64_t address);
 
 /* The newest load that has code at the run-time `address`, or NULL. */
-const struct load *task_load_at(const struct task *process, const struct binary *binary,
-                                uint64_t address);
+static inline const struct load *task_load_at(const struct task *process,
+                                              const struct binary *binary, uint64_t address) {
+  for (uint32_t i = process->load_count; i-- > 0;) {
+    const struct load *load = &process->loads[i];
+    if (address - load->base < load->size && binary_has_code_at(binary, address - load->base))
+      return load;
+  }
+  return NULL;
+}
 #endif

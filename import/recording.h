@@ -1,8 +1,8 @@
 /* Follows the lines of one recording, on one host, and counts its samples. */
 #ifndef IMPORT_RECORDING_H
 #define IMPORT_RECORDING_H
+#include "import/call_chain.h"
 #include "import/identity.h"
-#include "import/tally.h"
 
 /* Where a line comes from. The first five are the sections of a PERFTEXT file, in an order in which
  * each needs only those before it. */
@@ -23,6 +23,13 @@ struct recorded_event {
   uint64_t layout_line;
 };
 
+/* The sample that was read last. */
+struct current_sample {
+  enum { SAMPLE_COUNTED, SAMPLE_AWAITS_FRAME, SAMPLE_OPEN } state;
+  uint32_t id, event;
+  struct spot spot;
+};
+
 struct recording {
   const char *file;
   const struct import_settings *settings;
@@ -30,7 +37,9 @@ struct recording {
   struct identity identity;
   struct processes processes;
   struct recorded_event events[MOST_EVENTS + 1]; /* In step with the tally's. */
+  struct current_sample current;
   branch_stack stack;
+  enum frame_style frame_style;
   uint64_t first_sample_line;
   bool mapped, names_events, drops_newest_branches;
 };

@@ -37,10 +37,12 @@ static void account_for(const uint64_t *fates, const char *noun, string_list *su
       strings_add_format(summary, "  dropped %" PRIu64 " %s", fates[fate], reasons[fate]);
 }
 
-static bool need_symbols(const struct binary *binary, const char *way_on, struct error *err) {
-  return !binary->stripped ||
-         error_at(err, binary->path, 0,
-                  "there is no symbol table; give the binary before stripping, or pass %s", way_on);
+/* Where the binary does not show its functions, only a return is known to come from another. */
+static bool comes_from_within(const struct binary *binary, uint64_t from, uint64_t to) {
+  const struct elf_symbol *function = elf_symbol_at(&binary->functions, to);
+  if (function)
+    return elf_symbol_at(&binary->functions, from) == function;
+  return from != TRACE_OUTSIDE && !instruction_is_return(binary, from);
 }
 
 /* As a branch and a run, which every release reads. */
@@ -51,8 +53,7 @@ static void add_split(struct trace_sum *sum, const struct binary *binary,
                 slot->mispredictions);
   if (end == TRACE_UNKNOWN)
     return;
-  bool within = from != TRACE_OUTSIDE &&
-                elf_symbol_at(&binary->functions, from) == elf_symbol_at(&binary->functions, to);
+  bool within = comes_from_within(binary, from, to);
   /* In a binary that BOLT wrote, perf2bolt ignores `f`. It credits the edge from a call's block by
    * starting the run inside the call, which it does by itself only for a `T` record. */
   if (binary->bolted && instruction_is_return(binary, from))
@@ -87,8 +88,6 @@ static bool build_from_stacks(struct tally *tally, const struct import_settings 
   if (tally->plain_source)
     return error_set(err, "%s has branch stacks but %s has plain samples; they do not add up",
                      tally->stack_source, tally->plain_source);
-  if (!whole && !need_symbols(settings->binary, "--for-bolt 22", err))
-    return false;
   struct trace_sum sum = {0};
   for (size_t i = 0; i < tally->stacks.slots.count; i++)
     if (whole)
@@ -99,12 +98,14 @@ static bool build_from_stacks(struct tally *tally, const struct import_settings 
   return true;
 }
 
-static bool is_memory_event(const struct event_tally *event) {
-  return perf_is_memory_event((struct line){event->name, strlen(event->name)});
+static bool is_memory_event(const struct tally *tally, uint32_t event) {
+  struct name name = tally->event_names.list.items[event];
+  return perf_is_memory_event((struct line){name.text, name.length});
 }
 
-static bool add_event(struct header *header, const struct event_tally *event, struct error *err) {
-  struct header own = event_header(event->name, event->source);
+static bool add_event(struct header *header, const char *name, const char *source,
+                      struct error *err) {
+  struct header own = event_header(name, source);
   struct error conflict;
   bool agrees = header_agrees(header, &own, &conflict);
   if (agrees)
@@ -117,14 +118,14 @@ static bool add_event(struct header *header, const struct event_tally *event, st
 static bool gather_samples(struct tally *tally, struct header *header, struct trace_sum *sum,
                            struct error *err) {
   bool only_memory = true;
-  for (size_t i = 0; i < tally->events.count; i++)
+  for (uint32_t i = 0; i < tally->events.count; i++)
     if (tally->events.items[i].samples.slots.count > 0)
-      only_memory &= is_memory_event(&tally->events.items[i]);
-  for (size_t i = 0; i < tally->events.count; i++) {
+      only_memory &= is_memory_event(tally, i);
+  for (uint32_t i = 0; i < tally->events.count; i++) {
     struct event_tally *event = &tally->events.items[i];
-    if (event->samples.slots.count == 0 || (is_memory_event(event) && !only_memory))
+    if (event->samples.slots.count == 0 || (is_memory_event(tally, i) && !only_memory))
       change_fate(tally->plain_fates, FATE_OTHER_EVENT, trace_sum_weight(&event->samples));
-    else if (add_event(header, event, err))
+    else if (add_event(header, names_text(&tally->event_names, i), event->source, err))
       trace_sum_move(sum, &event->samples, WEIGHT_ONE);
     else
       return false;
@@ -135,8 +136,10 @@ static bool gather_samples(struct tally *tally, struct header *header, struct tr
 static bool finish_fdata(struct tally *tally, const struct binary *binary,
                          const struct trace_sum *samples, struct profile *profile,
                          struct error *err) {
-  if (!need_symbols(binary, "--format=preaggregated", err))
-    return false;
+  if (binary->stripped)
+    return error_at(err, binary->path, 0,
+                    "there is no symbol table; give the binary before stripping, or pass "
+                    "--format=preaggregated");
   if (binary->bolted)
     return error_at(err, binary->path, 0,
                     "BOLT wrote this binary, and only perf2bolt maps its addresses back to the "

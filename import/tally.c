@@ -1,12 +1,10 @@
 #include "import/tally.h"
 
-size_t tally_event(struct tally *tally, struct line name, const char *source) {
-  for (size_t i = 0; i < tally->events.count; i++)
-    if (word_is(name, tally->events.items[i].name))
-      return i;
-  *ARRAY_PUSH(tally->events) =
-      (struct event_tally){allocated(strndup(name.text, name.length)), source};
-  return tally->events.count - 1;
+uint32_t tally_event(struct tally *tally, struct line name, const char *source) {
+  uint32_t event = names_intern(&tally->event_names, name.text, name.length);
+  if (event == tally->events.count)
+    *ARRAY_PUSH(tally->events) = (struct event_tally){source};
+  return event;
 }
 
 /* The first segment of the newest load, which is nearly always all the code there is. */
@@ -51,25 +49,6 @@ void tally_stack(struct tally *tally, const struct binary *binary, const struct 
   tally->stack_fates[used ? FATE_USED : count ? FATE_OUTSIDE : FATE_KERNEL]++;
 }
 
-static enum fate locate(const struct binary *binary, const struct task *process,
-                        const struct perf_sample *sample, const struct load **load) {
-  if (sample->address_count == 0)
-    return FATE_NO_ADDRESS;
-  if ((*load = task_load_at(process, binary, sample->ip)))
-    return FATE_USED;
-  return sample->ip >= KERNEL_START ? FATE_KERNEL : FATE_OUTSIDE;
-}
-
-void tally_plain(struct tally *tally, const struct binary *binary, const struct task *process,
-                 size_t event, const struct perf_sample *sample) {
-  const struct load *load = NULL;
-  tally->plain_fates[locate(binary, process, sample, &load)]++;
-  if (!load)
-    return;
-  struct trace_key key = {{sample->ip - load->base}, TRACE_SAMPLE};
-  trace_sum_slot(&tally->events.items[event].samples, &key)->count++;
-}
-
 static enum fate add_memory(struct record_sum *sum, const struct binary *binary, uint64_t ip,
                             uint64_t address) {
   const struct elf_symbol *function = elf_symbol_at(&binary->functions, ip);
@@ -89,24 +68,20 @@ static enum fate add_memory(struct record_sum *sum, const struct binary *binary,
 
 void tally_memory(struct tally *tally, const struct binary *binary, const struct task *process,
                   const struct perf_sample *sample) {
-  const struct load *load = NULL;
-  enum fate fate =
-      sample->address_count < 2 ? FATE_NO_ADDRESS : locate(binary, process, sample, &load);
-  if (load)
-    fate = add_memory(&tally->memory, binary, sample->ip - load->base, sample->data - load->base);
-  tally->memory_fates[fate]++;
-}
-
-void tally_drop(struct tally *tally, enum fate fate) {
-  tally->stack_fates[fate]++;
-  tally->plain_fates[fate]++;
+  struct spot spot = sample->address_count < 2 ? (struct spot){FATE_NO_ADDRESS}
+                                               : spot_at(binary, process, sample->ip);
+  uint64_t base = sample->ip - spot.address;
+  if (spot.fate == FATE_USED)
+    spot.fate = add_memory(&tally->memory, binary, spot.address, sample->data - base);
+  tally->memory_fates[spot.fate]++;
 }
 
 void tally_join(struct tally *into, struct tally *from) {
   trace_sum_move(&into->stacks, &from->stacks, WEIGHT_ONE);
   for (size_t i = 0; i < from->events.count; i++) {
     struct event_tally *event = &from->events.items[i];
-    size_t same = tally_event(into, (struct line){event->name, strlen(event->name)}, event->source);
+    struct name name = from->event_names.list.items[i];
+    uint32_t same = tally_event(into, (struct line){name.text, name.length}, event->source);
     trace_sum_move(&into->events.items[same].samples, &event->samples, WEIGHT_ONE);
   }
   record_sum_join(&into->memory, &from->memory);
@@ -124,10 +99,9 @@ void tally_join(struct tally *into, struct tally *from) {
 
 void tally_free(struct tally *tally) {
   trace_sum_free(&tally->stacks);
-  for (size_t i = 0; i < tally->events.count; i++) {
-    free(tally->events.items[i].name);
+  for (size_t i = 0; i < tally->events.count; i++)
     trace_sum_free(&tally->events.items[i].samples);
-  }
+  names_free(&tally->event_names);
   free(tally->events.items);
   record_sum_free(&tally->memory);
   *tally = (struct tally){0};

@@ -24,15 +24,32 @@ enum fate {
   FATE_COUNT,
 };
 
+/* Where a sample's own address lies. */
+struct spot {
+  enum fate fate;
+  uint64_t address; /* In the ELF file, if the sample is used. */
+};
+
+/* `process` is NULL if it has no load. */
+static inline struct spot spot_at(const struct binary *binary, const struct task *process,
+                                  uint64_t ip) {
+  if (!process)
+    return (struct spot){FATE_UNMAPPED};
+  const struct load *load = task_load_at(process, binary, ip);
+  if (!load)
+    return (struct spot){ip >= KERNEL_START ? FATE_KERNEL : FATE_OUTSIDE};
+  return (struct spot){FATE_USED, ip - load->base};
+}
+
 struct event_tally {
-  char *name;         /* As perf spells it; empty if the layout has none. */
   const char *source; /* A file that has it. Not owned. */
   struct trace_sum samples;
 };
 
 struct tally {
-  struct trace_sum stacks; /* As `T` records, with TRACE_OUTSIDE for other code. */
-  ARRAY(struct event_tally) events;
+  struct trace_sum stacks;          /* As `T` records, with TRACE_OUTSIDE for other code. */
+  struct names event_names;         /* As perf spells them; empty if the layout has none. */
+  ARRAY(struct event_tally) events; /* One for each name. */
   struct record_sum memory;
   uint64_t stack_fates[FATE_COUNT], plain_fates[FATE_COUNT], memory_fates[FATE_COUNT];
   /* A file with branch stacks, and one with samples in the binary but no stack. Not owned. */
@@ -40,17 +57,21 @@ struct tally {
 };
 
 /* The event's place in `events`, where it is new if need be. */
-size_t tally_event(struct tally *tally, struct line name, const char *source);
+uint32_t tally_event(struct tally *tally, struct line name, const char *source);
 
-/* Each counts one sample of `process`, which has a load. */
+/* Counts the stack of a sample of `process`, which has a load. */
 void tally_stack(struct tally *tally, const struct binary *binary, const struct task *process,
                  const struct branch *branches, size_t count);
-void tally_plain(struct tally *tally, const struct binary *binary, const struct task *process,
-                 size_t event, const struct perf_sample *sample);
+/* Counts the load of a sample of `process`, which may be NULL. */
 void tally_memory(struct tally *tally, const struct binary *binary, const struct task *process,
                   const struct perf_sample *sample);
-/* Counts a sample that is of no use either way. */
-void tally_drop(struct tally *tally, enum fate fate);
+
+static inline void tally_plain(struct tally *tally, uint32_t event, struct spot spot) {
+  tally->plain_fates[spot.fate]++;
+  struct trace_key key = {{spot.address}, TRACE_SAMPLE};
+  if (spot.fate == FATE_USED)
+    trace_sum_slot(&tally->events.items[event].samples, &key)->count++;
+}
 
 /* Adds `from` to `into`, and frees `from`. */
 void tally_join(struct tally *into, struct tally *from);

@@ -29,7 +29,25 @@ static void read_build_id(struct binary *binary, const GElf_Phdr *notes) {
   }
 }
 
-static bool read_segments(struct binary *binary, struct error *err) {
+/* The index of the unwind tables, as every linker writes it, lists where functions start. */
+static void read_function_starts(struct binary *binary, const GElf_Phdr *index) {
+  static const unsigned char usual_encodings[] = {1, 0x1B, 0x03, 0x3B};
+  enum { HEADER_WORDS = 3 };
+  Elf_Data *data =
+      elf_getdata_rawchunk(binary->elf, (int64_t)index->p_offset, index->p_filesz, ELF_T_SWORD);
+  size_t count = data ? data->d_size / sizeof(int32_t) : 0;
+  if (count < HEADER_WORDS || memcmp(data->d_buf, usual_encodings, sizeof usual_encodings) != 0)
+    return;
+  const int32_t *words = data->d_buf;
+  size_t end = MIN(count, HEADER_WORDS + 2 * (size_t)(uint32_t)words[HEADER_WORDS - 1]);
+  for (size_t i = HEADER_WORDS; i < end; i += 2) {
+    uint64_t start = index->p_vaddr + (uint64_t)words[i];
+    uint64_t next = i + 2 < end ? index->p_vaddr + (uint64_t)words[i + 2] : UINT64_MAX;
+    *ARRAY_PUSH(binary->functions) = (struct elf_symbol){start, next - start, ""};
+  }
+}
+
+static bool read_segments(struct binary *binary, GElf_Phdr *unwind_index, struct error *err) {
   size_t count;
   if (elf_getphdrnum(binary->elf, &count) != 0)
     return damaged(binary, err);
@@ -39,6 +57,8 @@ static bool read_segments(struct binary *binary, struct error *err) {
       return damaged(binary, err);
     if (header.p_type == PT_NOTE)
       read_build_id(binary, &header);
+    if (header.p_type == PT_GNU_EH_FRAME)
+      *unwind_index = header;
     if (header.p_type == PT_LOAD && (header.p_flags & PF_X) && header.p_filesz > 0)
       *ARRAY_PUSH(binary->segments) =
           (struct segment){header.p_vaddr, header.p_memsz, header.p_offset, MAX(header.p_align, 1)};
@@ -64,7 +84,14 @@ static bool read_binary(struct binary *binary, struct error *err) {
     return damaged(binary, err);
   binary->machine = header.e_machine;
   binary->fixed = header.e_type == ET_EXEC;
-  return read_segments(binary, err) && (elf_symbols_read(binary) || damaged(binary, err));
+  GElf_Phdr unwind_index = {0};
+  if (!read_segments(binary, &unwind_index, err))
+    return false;
+  if (!elf_symbols_read(binary))
+    return damaged(binary, err);
+  if (binary->stripped)
+    read_function_starts(binary, &unwind_index);
+  return true;
 }
 
 struct binary *binary_open(const char *path, struct error *err) {

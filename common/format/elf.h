@@ -24,7 +24,7 @@ struct binary {
   const char *build_id; /* In lower-case hex, or NULL. */
   unsigned machine;     /* EM_X86_64 and so on. */
   bool fixed;           /* It runs at its ELF addresses: neither a PIE nor a shared object. */
-  bool stripped;        /* It has no symbol table, so `functions` and `data` are empty. */
+  bool stripped;        /* It has no symbol table, so no `data`, and nameless `functions`. */
   bool bolted;          /* BOLT wrote it, with a table that leads back to the original. */
   ARRAY(struct segment) segments;
   elf_symbol_list functions, data;

@@ -60,6 +60,11 @@ static inline bool word_ends_with(struct line word, char last) {
   return word.length > 0 && word.text[word.length - 1] == last;
 }
 
+static inline bool line_ends_with(struct line line, const char *suffix) {
+  size_t length = strlen(suffix);
+  return line.length >= length && word_is(line_after(line, line.length - length), suffix);
+}
+
 static inline bool word_has_hex_prefix(struct line word) {
   return word.length > 2 && word.text[0] == '0' && (word.text[1] | 0x20) == 'x';
 }

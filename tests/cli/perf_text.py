@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from collections import Counter, namedtuple
 
+import example_program
 from harness import Case, llvm_tool, tool
 
 Segment = namedtuple("Segment", "offset address size")
@@ -16,6 +17,8 @@ PAGE = 4096
 PIE = ("-fPIE", "-pie")
 BASE = 0x55D0C0DE0000  # Where the tests load a PIE.
 VALGRIND_PIE_BASE = 0x108000
+LIBRARY, KERNEL = 0x7F0011223344, 0xFFFFFFFF81001234
+ONE_SAMPLE = "no_lbr cycles:u:\n1 price 4 1\n"
 
 
 def output_of(name, *arguments):
@@ -153,3 +156,21 @@ class ImportCase(Case):
         self.write("canned/data", "PERFILE2")
         return fdata_records(self.perf2bolt(binary, "-p", "canned/data", *options, release=release,
                                             env={"PATH": f"{self.dir}/canned:/usr/bin:/bin"}))
+
+
+class PieCase(ImportCase):
+    def setUp(self):
+        super().setUp()
+        self.binary = example_program.binary(flags=PIE)
+        self.at = symbols(self.binary)
+        self.mmap = self.mapping()
+        self.price = BASE + self.at["price"] + 4
+
+    def mapping(self, base=BASE, **details):
+        return mapping(self.binary, base=base, **details)
+
+    def profile(self, text, *options):
+        return self.run_import(self.binary, text, *options).stdout
+
+    def refused(self, text, *options):
+        return self.refusal(self.binary, text, *options)

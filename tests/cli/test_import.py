@@ -2,33 +2,15 @@
 
 import gzip
 import itertools
+import random
 import shutil
 
 import example_program
 import perf_text as perf
 from harness import tool
-from perf_text import BASE, PIE, ImportCase, execute, fork, perftext, sample, stack
+from perf_text import BASE, KERNEL, LIBRARY, ONE_SAMPLE, PieCase, execute, fork, perftext, sample, stack
 
-OTHER_BASE, LIBRARY, KERNEL = 0x561122330000, 0x7F0011223344, 0xFFFFFFFF81001234
-ONE_SAMPLE = "no_lbr cycles:u:\n1 price 4 1\n"
-
-
-class PieCase(ImportCase):
-    def setUp(self):
-        super().setUp()
-        self.binary = example_program.binary(flags=PIE)
-        self.at = perf.symbols(self.binary)
-        self.mmap = self.mapping()
-        self.price = BASE + self.at["price"] + 4
-
-    def mapping(self, base=BASE, **details):
-        return perf.mapping(self.binary, base=base, **details)
-
-    def profile(self, text, *options):
-        return self.run_import(self.binary, text, *options).stdout
-
-    def refused(self, text, *options):
-        return self.refusal(self.binary, text, *options)
+OTHER_BASE = 0x561122330000
 
 
 class PlainSamples(PieCase):
@@ -57,6 +39,28 @@ class PlainSamples(PieCase):
             self.assertEqual(self.profile(text), ONE_SAMPLE)
         self.assertEqual(self.boltprof("import", "--binary", self.binary, stdin=whole).stdout, ONE_SAMPLE)
         self.assertEqual(self.profile(whole * 2), ONE_SAMPLE.replace("4 1", "4 2"))
+
+    def test_lengths_that_count_carriage_returns(self):
+        mmap, main = (text.replace("\n", "\r\n") for text in (self.mmap, sample(self.price) * 3))
+        text = perftext(MMAP=mmap, MAIN=main).replace("\n", "\r\n", 1)
+        self.assertEqual(self.profile(text), ONE_SAMPLE.replace("4 1", "4 3"))
+
+    def test_spacing_changes_neither_result_nor_summary(self):
+        chooser = random.Random(1)
+        lines = [sample(chooser.choice((KERNEL, LIBRARY, self.price, self.price + 1)), chooser.choice((7, 7, 8, 99999)),
+                        chooser.choice(("cycles:u:", "cycles:u:", "cycles:", "cycles:u:u:", "faults:")))
+                 for _ in range(20000)]
+        results = {(done.stdout, done.stderr) for main in ("".join(lines), "".join(lines).replace(" ", "\t"))
+                   for text in (self.mmap + fork(8, 7) + main, perftext(MMAP=self.mmap, MAIN=main, TASK=fork(8, 7)))
+                   for done in [self.run_import(self.binary, text, "--event=cycles")]}
+        self.assertEqual(len(results), 1)
+        self.assertIn("perf.txt:20002: ", self.refused(self.mmap + "".join(lines) + "bad\n"))
+
+    def test_a_directory(self):
+        for name in ("hosts/a", "hosts/b"):
+            self.write(name, self.mmap + sample(self.price))
+        done = self.boltprof("import", "--binary", self.binary, "hosts")
+        self.assertEqual(done.stdout, ONE_SAMPLE.replace("4 1", "4 2"))
 
     def test_events(self):
         text = self.mmap + sample(self.price) + sample(self.price + 1, name="instructions:")
@@ -139,7 +143,7 @@ class Stacks(PieCase):
     def test_stripped_binary(self):
         text = self.mmap + stack(self.branches)
         self.command(tool("strip"), self.binary, "-o", "shelf")
-        self.assertIn("no symbol table", self.refusal("shelf", text))
+        self.assertEqual(set(self.run_import("shelf", text).stdout.splitlines()), self.expected)
         self.assertIn("no symbol table", self.refusal("shelf", self.mmap + sample(self.price)))
         self.assertEqual(self.run_import("shelf", text, "--for-bolt=22").stdout, self.profile(text, "--for-bolt=22"))
 

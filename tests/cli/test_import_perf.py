@@ -38,11 +38,17 @@ class RealPerf(ImportCase):
     def test_build_ids_data_mappings_and_call_chains(self):
         binary = example_program.binary(flags=PIE)
         self.record(binary, "sort", 50, options=("-g", "-d", "--buildid-mmap"))
-        self.assertIn("run perf script with -G", self.refusal(binary, self.script()))
         text = self.script("-G")
         in_binary = len(re.findall(rf"cpu-clock.*\({binary}\)", text))
         self.assertEqual(sum(fdata_records(self.run_import(binary, text).stdout).values()), in_binary)
         self.assertIn("has the build-id", self.refusal(example_program.binary(2, PIE), text))
+
+    def test_call_chains_give_what_hiding_them_gives(self):
+        tool("ld.lld")
+        for flags in (("-no-pie",), (*PIE, "-fuse-ld=lld")):
+            binary = example_program.binary(flags=flags)
+            self.record(binary, "sort", 50, options=("-g",))
+            self.assertEqual(*(self.run_import(binary, self.script(*options)).stdout for options in ((), ("-G",))))
 
     def test_threads_forks_and_execs_with_and_without_task_events(self):
         self.write("busy.c", """

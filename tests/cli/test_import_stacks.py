@@ -27,6 +27,14 @@ class BranchStacks(ImportCase):
     def test_pie(self):
         self.assert_same_as_bolt(*self.recording(PIE, base=BASE))
 
+    def test_stripped_binary(self):
+        binary, mmap, main = self.recording(PIE, base=BASE)
+        expected = self.read_by_bolt(binary, mmap, main)
+        for options in ((), ("-R", ".eh_frame_hdr")):
+            self.command(tool("strip"), binary, *options, "-o", "shelf")
+            self.run_import("shelf", mmap + main, "-o", "ours")
+            self.assertEqual(self.converted(binary, "ours"), expected)
+
     def test_records_of_release_22(self):
         self.assert_same_as_bolt(*self.recording(), "--for-bolt=22")
         self.assertRegex(self.read("ours"), r"(?m)^T ")
