@@ -69,7 +69,10 @@ void loader_warn_of_result(const struct profile *profile, bool saturated, string
     strings_add(warnings, "warning: some counts stopped at 2^63-1, the largest that BOLT reads");
   const struct header *header = &profile->header;
   if (header->format == FORMAT_YAML && header->samples && header_count_events(header) > 1)
-    strings_add_format(warnings, "%s: warning: its samples are of several events, a list that llvm-bolt rejects; only '%s' is named", header->events_source, header->events.items[0]);
+    strings_add_format(warnings,
+                       "%s: warning: its samples are of several events, a list that llvm-bolt "
+                       "rejects; only '%s' is named",
+                       header->events_source, header->events.items[0]);
   if (profile->header.mixes_build_ids)
     strings_add_format(warnings, "warning: the inputs have different build-ids; %s is kept",
                        profile->header.build_id);

@@ -89,7 +89,8 @@ static bool confirm_hole(struct attempt *attempt, struct token *token) {
                      LEVEL_NONE,
                      .hole = (uint32_t)attempt->shape.hole_count++,
                      .line = line,
-                     .name = "mis", .text = ""};
+                     .name = "mis",
+                     .text = ""};
   return *opening == '{' && tokenizer->open[tokenizer->depth - 1].is_flow;
 }
 

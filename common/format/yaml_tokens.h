@@ -42,7 +42,7 @@ struct token {
 
 struct open_collection {
   bool is_map, is_flow;
-  bool has_properties; /* A tag or an anchor, which then is where it starts. */
+  bool has_properties;  /* A tag or an anchor, which then is where it starts. */
   size_t column, index; /* Of its start, in characters. */
 };
 
