@@ -209,7 +209,7 @@ static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wa
   ARRAY_EXTEND(reader->forecasts, sum->slots.count);
   for (size_t i = 0; i < count; i++)
     __builtin_prefetch(&reader->forecasts.items[entries[i].slot = slots[i]].next);
-  for (size_t i = 0; i < count && !reader->parser.has_memory_records; i++)
+  for (size_t i = 0; i < count && !reader->parser.needs_grammar; i++)
     learn(reader, slots[i], &keys[i]);
   return true;
 }
@@ -230,8 +230,8 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
         return false;
       continue;
     }
-    /* The grammar sees the first record, and all that follow a memory record. */
-    if (parser->has_records && !parser->has_memory_records && reader->gap == 0)
+    /* The grammar sees the first record, and each that follows a line without one. */
+    if (parser->has_records && !parser->needs_grammar && reader->gap == 0)
       (header->samples ? take_forecast_samples : take_forecast_branches)(reader, in);
     if (!take_parsed_lines(reader, in, reader->misses < PATIENCE ? 1 : RECORD_BATCH, err))
       return false;
