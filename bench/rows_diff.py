@@ -1,31 +1,9 @@
-"""boltprof-diff. Small is two packer releases, usual two compiler releases, tenfold ten copies of each compiler."""
+"""boltprof-diff."""
 
-import re
 from functools import partial
-from pathlib import Path
 
-from harness import Command, Row, built, corpus, llvm_tool, made, ours
-
-PACKERS = "packer-1.5.2.level3", "packer-1.5.7.level3"
-COMPILERS = "compiler-15.gun-O2", "compiler-16.gun-O2"
-
-
-def write_copies(folder: Path) -> None:
-    """Each copy has names, fids and hashes of its own, as if the program were ten times as large."""
-    for name in COMPILERS:
-        header, functions = (corpus() / f"{name}.yaml").read_text().removesuffix("...\n").split("functions:\n", 1)
-        template = re.sub(r"(?<=fid: )( *)([1-9]\d*)", "\\1\\2\0", functions)
-        template = re.sub(r"(- name: +'?[^'/\n]+)", "\\1.\0", template)
-        template = re.sub(r"\n(    hash: +0x\w+)\w", "\n\\1\0", template)
-        with open(folder / f"{name}.yaml", "w") as out:
-            out.write(header + "functions:\n")
-            out.writelines(template.replace("\0", str(copy)) for copy in range(10))
-            out.write("...\n")
-
-
-def inputs(size: str, ending: str) -> list[Path]:
-    folder = made("diff-tenfold", write_copies) if size == "tenfold" else corpus()
-    return [folder / f"{name}.{ending}" for name in (PACKERS if size == "small" else COMPILERS)]
+from harness import Command, Row, built, corpus, llvm_tool, ours
+from profile_pairs import COMPILERS, PACKERS, SIZES, inputs, logs
 
 
 def alone(size: str, ending: str, *options: str) -> tuple[Command, None]:
@@ -47,9 +25,8 @@ def beside_reading() -> tuple[Command, Command]:
     return [ours("diff"), *files], [llvm_tool("merge-fdata"), "-q", *files]
 
 
-def beside_diff(*options: str) -> tuple[Command, Command]:
-    files = inputs("small", "dump")
-    return [ours("diff"), *options, *files], ["diff", "-u", *files]
+def beside_diff(size: str, *options: str) -> tuple[Command, Command | None]:
+    return [ours("diff"), *options, *logs(size)], None if size == "tenfold" else ["diff", "-u", *logs(size)]
 
 
 OPTIONS = ["--format=json", "--format=markdown", "--format=html", "-u", "--weight=instructions"]
@@ -60,8 +37,8 @@ ROWS = [
     Row("diff of one build, usual", beside_reading, "merge-fdata -q"),
     Row("diff of fdata, small", partial(beside_boltdiff, "packer", "fdata"), "llvm-boltdiff"),
     Row("diff of fdata, usual", partial(beside_boltdiff, "compiler", "fdata"), "llvm-boltdiff"),
-    Row("diff of dumps, small", beside_diff, "diff -u"),
-    Row("diff -u of dumps, small", partial(beside_diff, "-u"), "diff -u"),
+    Row("diff of dumps, small", partial(beside_diff, "small"), "diff -u"),
+    *(Row(f"diff -u of dumps, {size}", partial(beside_diff, size, "-u"), "diff -u") for size in SIZES),
     *(Row(f"diff {option}, {size}", partial(alone, size, "yaml", option))
-      for option in OPTIONS for size in ("small", "usual", "tenfold")),
+      for option in OPTIONS for size in SIZES),
 ]
