@@ -28,8 +28,8 @@ struct log_reader {
 static bool starts_profile(struct line line) {
   bool is_record =
       line.length > 2 && line.text[1] == ' ' && isdigit((unsigned char)line.text[line.length - 1]);
-  return is_record || (line.length == 3 && take_words(&line, "---")) ||
-         take_words(&line, "no_lbr") || take_words(&line, "boltedcollection");
+  return is_record || word_is(line, "---") || take_words(&line, "no_lbr") ||
+         take_words(&line, "boltedcollection");
 }
 
 bool dump_detect(struct input *in, bool *found, struct error *err) {
@@ -179,17 +179,17 @@ static void forget_log(struct log_reader *reader) {
   reader->has_messages = reader->ends_with_dump = false;
 }
 
-static bool read_log(void *state, struct input *in, struct header *header, struct read_log *log,
-                     struct error *err) {
-  (void)log;
-  struct log_reader *reader = state;
-  forget_log(reader);
-  reader->file = in->name;
-  for (struct line line;;) {
-    if (!next_line(reader, in, &line, err))
-      return false;
+static bool is_cut_title(const struct input *in, struct line line) {
+  return in->lacked_final_newline && in->cursor == in->limit && line.length > 0 &&
+         line.length < strlen(title_words) && memcmp(line.text, title_words, line.length) == 0;
+}
+
+static bool read_dumps(struct log_reader *reader, struct input *in, struct error *err) {
+  for (struct line line; next_line(reader, in, &line, err);) {
     if (!line.text)
-      break;
+      return true;
+    if (is_cut_title(in, line))
+      return error_at(err, in->name, in->line, "the log is cut off in the title of a dump");
     if (take_words(&line, end_words))
       return error_at(
           err, in->name, in->line,
@@ -197,6 +197,22 @@ static bool read_log(void *state, struct input *in, struct header *header, struc
     if (take_words(&line, title_words) && !read_dump(reader, in, line, err))
       return false;
   }
+  return false;
+}
+
+static bool read_log(void *state, struct input *in, struct header *header, struct read_log *log,
+                     struct error *err) {
+  (void)log;
+  struct log_reader *reader = state;
+  forget_log(reader);
+  reader->file = in->name;
+  /* Every count of a log lies before an "End of Function", so a cut count cannot pass for whole. */
+  bool was_optional = in->last_newline_optional;
+  in->last_newline_optional = true;
+  bool ok = read_dumps(reader, in, err);
+  in->last_newline_optional = was_optional;
+  if (!ok)
+    return false;
   if (reader->chosen_rank == 0)
     return fail_without_pass(reader, err);
   header->format = FORMAT_DUMP;

@@ -47,7 +47,7 @@ static bool read_edges(struct dump_graph *graph, uint32_t source, struct line li
     struct line start = line;
     if (!take_edge(graph, &line, &edge))
       return error_set(err, "expected 'LABEL (mispreds: N, count: N)', found '%.*s'",
-                       (int)MIN(start.length, 80), start.text);
+                       QUOTED(start));
     struct dump_block *target = &graph->blocks.items[edge.target];
     target->is_target = true;
     target->inflow = count_add(target->inflow, edge.count);
@@ -65,8 +65,7 @@ static bool read_line(struct dump_graph *graph, enum dump_kind kind, struct line
   if (kind <= DUMP_LABEL || kind > DUMP_LANDING_PADS)
     return true;
   if (*started == 0)
-    return error_set(err, "expected the label of a block, found '%.*s'", (int)MIN(line.length, 80),
-                     line.text);
+    return error_set(err, "expected the label of a block, found '%.*s'", QUOTED(line));
   struct dump_block *block = &graph->blocks.items[*started - 1];
   block->is_entry |= kind == DUMP_ENTRY_MARK;
   block->has_code |= kind == DUMP_INSTRUCTION;

@@ -1,57 +1,6 @@
 #include "format/dump_lines.h"
 
-#include "base/count.h"
-
 #include <ctype.h>
-
-bool take_words(struct line *rest, const char *words) {
-  const char *at = rest->text, *end = at + rest->length;
-  for (; *words; words++) {
-    if (*words == ' ') {
-      while (at < end && (*at == ' ' || *at == '\t'))
-        at++;
-    } else if (at == end || *at++ != *words) {
-      return false;
-    }
-  }
-  take_bytes(rest, (size_t)(at - rest->text));
-  return true;
-}
-
-struct line take_until(struct line *rest, const char *stop) {
-  const char *found = memmem(rest->text, rest->length, stop, strlen(stop));
-  return take_bytes(rest, found ? (size_t)(found - rest->text) : rest->length);
-}
-
-bool take_count(struct line *rest, uint64_t *count) {
-  size_t length = 0;
-  while (length < rest->length && isalnum((unsigned char)rest->text[length]))
-    length++;
-  if (!parse_digits(rest->text, length, 10, count))
-    return false;
-  *count = *count == UINT64_MAX ? 0 : MIN(*count, COUNT_MAX);
-  take_bytes(rest, length);
-  return true;
-}
-
-static bool is_symbol_byte(unsigned char byte) {
-  return (unsigned char)((byte | 0x20) - 'a') < 26 || (byte >= '.' && byte <= '9') || byte == '_' ||
-         byte == '$' || byte == '@' || byte >= 0x80;
-}
-
-struct line take_symbol(struct line *rest) {
-  size_t length = 0;
-  if (!take_words(rest, "\"")) {
-    while (length < rest->length && is_symbol_byte((unsigned char)rest->text[length]))
-      length++;
-    return take_bytes(rest, length);
-  }
-  while (length < rest->length && rest->text[length] != '"')
-    length += rest->text[length] == '\\' && length + 1 < rest->length ? 2 : 1;
-  struct line symbol = take_bytes(rest, length);
-  take_words(rest, "\"");
-  return symbol;
-}
 
 struct line dump_field_value(struct line line) {
   take_until(&line, ":");
@@ -62,8 +11,7 @@ struct line dump_field_value(struct line line) {
 bool dump_field_count(struct line line, uint64_t *count, struct error *err) {
   struct line value = dump_field_value(line);
   return (take_count(&value, count) && value.length == 0) ||
-         error_set(err, "expected a count below 2^64, found '%.*s'", (int)MIN(line.length, 80),
-                   line.text);
+         error_set(err, "expected a count below 2^64, found '%.*s'", QUOTED(line));
 }
 
 struct rule {
@@ -137,7 +85,7 @@ static enum dump_kind classify_body(struct dump_lines *lines, struct line line) 
   size_t digits = 0;
   while (digits < line.length && isxdigit((unsigned char)line.text[digits]))
     digits++;
-  struct line rest = {line.text + digits, line.length - digits};
+  struct line rest = line_after(line, digits);
   if (digits >= 8 && take_words(&rest, ": "))
     return take_words(&rest, "!CFI")  ? DUMP_CFI
            : take_words(&rest, "nop") ? DUMP_NOP

@@ -1,8 +1,8 @@
-/* The lines of one function dump, sorted into kinds, and the means to take them apart. */
+/* The lines of one function dump, sorted into kinds. */
 #ifndef FORMAT_DUMP_LINES_H
 #define FORMAT_DUMP_LINES_H
 #include "base/text.h"
-#include "io/input.h"
+#include "format/dump_take.h"
 
 enum { DUMP_MOST_BYTES = 128 << 20 }; /* Of one function. */
 
@@ -58,21 +58,4 @@ static inline struct line dump_line_text(const struct dump_lines *lines, size_t 
 struct line dump_field_value(struct line line);
 /* The same, for a value that must be a count. */
 bool dump_field_count(struct line line, uint64_t *count, struct error *err);
-
-/* Each of these consumes from the front of `rest`, and leaves it alone if it returns false. */
-
-static inline struct line take_bytes(struct line *rest, size_t length) {
-  struct line taken = {rest->text, length};
-  *rest = (struct line){rest->text + length, rest->length - length};
-  return taken;
-}
-
-/* A space in `words` stands for any number of blanks, none included. */
-bool take_words(struct line *rest, const char *words);
-/* Everything before the first `stop`, or everything. */
-struct line take_until(struct line *rest, const char *stop);
-/* A decimal below 2^64, cut down to COUNT_MAX. BOLT's mark for no count, 2^64-1, reads as 0. */
-bool take_count(struct line *rest, uint64_t *count);
-/* A symbol, which may be in double quotes; returns it without them. */
-struct line take_symbol(struct line *rest);
 #endif

@@ -209,8 +209,7 @@ static bool collect_detail(struct writer *w, struct line line, struct error *err
   bool ok = take_words(&rest, ": ") && take_count(&rest, &count);
   bool is_call = ok && take_words(&rest, " (");
   if (!ok || (is_call && !(take_count(&rest, &misses) && take_words(&rest, " misses)"))))
-    return error_set(err, "expected '{ NAME: N (N misses) }', found '%.*s'",
-                     (int)MIN(line.length, 80), line.text);
+    return error_set(err, "expected '{ NAME: N (N misses) }', found '%.*s'", QUOTED(line));
   struct text detail = {0};
   if (is_call) {
     add_call(w, name, count, misses);

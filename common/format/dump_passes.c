@@ -1,6 +1,6 @@
 #include "format/dump_passes.h"
 
-#include "format/dump_lines.h"
+#include "format/dump_take.h"
 
 #include <ctype.h>
 #include <strings.h>

@@ -50,6 +50,10 @@ static void add_call(struct dump_profile *dumps, struct block *block, struct dum
                                                     call.count, call.mispredictions};
 }
 
+static void add_capped(uint64_t *sum, uint64_t count) {
+  *sum = MIN(*sum + count, COUNT_MAX);
+}
+
 static int compare_successors(const void *a, const void *b) {
   return COMPARE(((const struct successor *)a)->target, ((const struct successor *)b)->target);
 }
@@ -63,9 +67,8 @@ static void fold_successors(struct block *block) {
       list[kept++] = list[i];
       continue;
     }
-    struct successor *sum = &list[kept - 1];
-    sum->count = MIN(sum->count + list[i].count, COUNT_MAX);
-    sum->mispredictions = MIN(sum->mispredictions + list[i].mispredictions, COUNT_MAX);
+    add_capped(&list[kept - 1].count, list[i].count);
+    add_capped(&list[kept - 1].mispredictions, list[i].mispredictions);
   }
   block->successor_count = kept;
 }
@@ -165,26 +168,20 @@ bool dump_profile_is_sampled(const struct dump_profile *dumps) {
   return dumps->counts_inner_blocks && dumps->edge_weight == 0;
 }
 
-static int compare_calls(const void *a, const void *b) {
-  const struct call *x = a, *y = b;
-  return x->offset != y->offset ? COMPARE(x->offset, y->offset) : COMPARE(x->callee, y->callee);
-}
-
 /* `callees` has the function for each symbol. */
 static void link_calls(struct block *block, const uint32_t *callees) {
   struct call *list = block->calls;
   for (uint32_t i = 0; i < block->call_count; i++)
     list[i].callee = callees[list[i].callee];
-  sort(list, block->call_count, sizeof *list, compare_calls);
+  sort(list, block->call_count, sizeof *list, call_compare);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < block->call_count; i++) {
-    if (kept == 0 || compare_calls(&list[kept - 1], &list[i]) != 0) {
+    if (kept == 0 || call_compare(&list[kept - 1], &list[i]) != 0) {
       list[kept++] = list[i];
       continue;
     }
-    struct call *sum = &list[kept - 1];
-    sum->count = MIN(sum->count + list[i].count, COUNT_MAX);
-    sum->mispredictions = MIN(sum->mispredictions + list[i].mispredictions, COUNT_MAX);
+    add_capped(&list[kept - 1].count, list[i].count);
+    add_capped(&list[kept - 1].mispredictions, list[i].mispredictions);
   }
   block->call_count = kept;
 }

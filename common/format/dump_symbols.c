@@ -87,8 +87,7 @@ static size_t plain_length(struct line rest) {
     if (starts_symbol(byte)) {
       if (!in_word)
         return at;
-    } else if (byte == ' ' &&
-               line_starts_with((struct line){rest.text + at, rest.length - at}, " # ")) {
+    } else if (byte == ' ' && line_starts_with(line_after(rest, at), " # ")) {
       return at;
     } else {
       in_word = byte == '%' || is_digit(byte);

@@ -207,7 +207,10 @@ class Reading(DumpCase):
     def test_faults(self):
         for log, message in [
                 (LOG[:LOG.index(".Ltmp22 (1")], "a:44: the dump of 'pick/1' from line 2 has no 'End of Function'"),
-                (LOG[:LOG.index("count: 4")], "a:23: the last line has no newline"),
+                (LOG[:LOG.index("count: 4")], "a:23: the dump of 'pick/1' from line 2 has no"),
+                (LOG[:LOG.index("Count : 5") + 9], "a:39: the dump of 'pick/1' from line 2 has no"),
+                (LOG[:LOG.rindex("pick/1") + 4], "a:60: the dump of 'pick/1' from line 2 has no"),
+                (LOG + "Binary Func", "cut off in the title of a dump"),
                 (LOG[:LOG.index(".Ltmp22 (1")] + LOG, "a:46: the dump of 'pick/1' from line 2 has no"),
                 (LOG[LOG.index(".Ltmp22 (1"):], "a:16: found the end of a dump without its start"),
                 (LOG.replace("count: 4", "count: -4"), "a:23: expected 'LABEL (mispreds: N, count: N)'"),
@@ -222,6 +225,11 @@ class Reading(DumpCase):
                 (LOG + "\n" * 2**22, "no dump has started within the limit of 4194304 lines"),
                 ("BOLT-INFO: a\n", "a:1: this log of llvm-bolt has no function dumps")]:
             self.assertIn(message, self.boltprof("show", self.write("a", log), status=2).stderr)
+
+    def test_the_last_line_needs_no_newline(self):
+        for log in (LOG.rstrip(), LOG + "make: Leaving directory"):
+            done = self.boltprof("diff", self.write("a", LOG), self.write("b", log))
+            self.assertEqual(done.stderr, "")
 
     def test_a_cut_between_functions_is_a_warning(self):
         self.assertEqual(self.boltprof("show", self.write("a", LOG)).stderr, "")
