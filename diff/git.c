@@ -1,7 +1,6 @@
 #include "diff/git.h"
 
 enum { PATH, OLD_FILE, OLD_ID, OLD_MODE, NEW_FILE, NEW_ID, NEW_MODE, NEW_PATH, MESSAGE };
-enum { CHANGE_ARGUMENTS = NEW_MODE + 1, RENAME_ARGUMENTS = MESSAGE + 1 };
 
 static bool is_mode(const char *argument) {
   return strcmp(argument, ".") == 0 || (*argument && !argument[strspn(argument, "01234567")]);
@@ -15,12 +14,11 @@ static bool asks_for_git(size_t count, char *const *arguments) {
 }
 
 size_t git_count_arguments(size_t count, char *const *arguments) {
-  static const size_t forms[] = {CHANGE_ARGUMENTS, RENAME_ARGUMENTS};
-  for (size_t i = 0; i < COUNT_OF(forms); i++)
-    if (count > forms[i] && asks_for_git(count - forms[i], arguments) &&
-        is_mode(arguments[count - forms[i] + OLD_MODE]) &&
-        is_mode(arguments[count - forms[i] + NEW_MODE]))
-      return forms[i];
+  for (size_t taken = NEW_MODE + 1; taken <= MESSAGE + 1 && taken < count; taken++) {
+    char *const *own = arguments + count - taken;
+    if (asks_for_git(count - taken, arguments) && is_mode(own[OLD_MODE]) && is_mode(own[NEW_MODE]))
+      return taken;
+  }
   return 0;
 }
 

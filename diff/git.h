@@ -1,8 +1,10 @@
 /* The arguments that git gives an external diff:
  *
- *   PATH                                                       a file with unresolved conflicts
- *   PATH OLD-FILE OLD-ID OLD-MODE NEW-FILE NEW-ID NEW-MODE     a change; a missing side is
- * /dev/null the same, then NEW-PATH MESSAGE                            a rename or a copy */
+ *   PATH                                                     a file with unresolved conflicts
+ *   PATH OLD-FILE OLD-ID OLD-MODE NEW-FILE NEW-ID NEW-MODE   a change
+ *   the same, then NEW-PATH and mostly a MESSAGE             a rename or a copy
+ *
+ * The file of a missing side is /dev/null. */
 #ifndef DIFF_GIT_H
 #define DIFF_GIT_H
 #include "diff/settings.h"

@@ -84,7 +84,7 @@ static int compare_for_git(struct settings *settings, const string_list *operand
     return STATUS_OK;
   }
   if (count == 0 || operands->count > 0) {
-    program_say("--git takes the 7 or 9 arguments that git gives an external diff; see the manual");
+    program_say("--git takes the 7 to 9 arguments that git gives an external diff; see the manual");
     return STATUS_TROUBLE;
   }
   string_list titles = {0};
@@ -116,12 +116,10 @@ int main(int argc, char **argv) {
        &settings.weight},
       {"min-overlap", "PERCENT", "exit 1 only if the function overlap is lower", option_percent,
        &settings.min_overlap},
-      {"pass", "NAME", "the stage of --print-all logs; also --old-pass, --new-pass", option_string,
-       &both.pass},
+      {"pass", "NAME", "the stage of --print-all logs", option_string, &both.pass},
       {"old-pass", "NAME", NULL, option_string, &old->pass},
       {"new-pass", "NAME", NULL, option_string, &new->pass},
-      {"binary", "FILE", "for pre-aggregated input; also --old-binary, --new-binary", option_string,
-       &both.binary},
+      {"binary", "FILE", "names the functions of pre-aggregated text", option_string, &both.binary},
       {"old-binary", "FILE", NULL, option_string, &old->binary},
       {"new-binary", "FILE", NULL, option_string, &new->binary},
       {"old-label", "TEXT", "what the report calls OLD; also --new-label", option_string,
@@ -136,7 +134,8 @@ int main(int argc, char **argv) {
   const struct program program = {
       "boltprof-diff", "OLD NEW",
       "Compares two BOLT profiles (fdata or YAML) or two logs of function dumps.\n"
-      "Exits 0 if they differ in nothing but scale, 1 if they do, 2 on trouble.",
+      "Exits 0 if they differ in nothing but scale, 1 if they do, 2 on trouble.\n"
+      "--old-pass, --new-pass, --old-binary and --new-binary apply to one side.",
       "boltprof-diff --min-overlap 90 old.yaml new.yaml", options};
   size_t count = (size_t)argc - 1, from_git = git_count_arguments(count, argv + 1);
   string_list operands = {0};

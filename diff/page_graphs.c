@@ -54,9 +54,8 @@ static size_t add_sources(struct text *source, struct story *story, const struct
 /* Takes its drawings from `*next` on. */
 static void add_pair(struct text *out, struct story *story, const struct change *change,
                      char *const **next) {
-  enum side named = change_side(change);
   text_add_string(out, "<h3><code>");
-  escape_html(out, labels_get(&story->labels[named], change->functions[named]));
+  escape_html(out, story_label(story, change));
   text_add_string(out, "</code> ");
   escape_html(out, story_remark(story, change));
   text_add_string(out, "</h3>\n<div class=\"pair\">\n");

@@ -43,20 +43,9 @@ static void list_changes(struct review *review) {
   for (size_t i = 0; i < review->changes.count; i++) {
     struct change *change = &review->changes.items[i];
     for (enum side side = OLD; side < SIDES; side++)
-      change->shares[side] = overlap_share(change->weights[side], review->totals[side]);
+      change->shares[side] = share_of(change->weights[side], review->totals[side]);
     review->function_overlap += overlap_of(change->weights, review->totals);
   }
-}
-
-/* In changed code, a site where neither side ever took the other's way was most likely edited. */
-static void drop_edits(turn_list *turns, size_t first) {
-  size_t kept = first;
-  for (size_t i = first; i < turns->count; i++) {
-    const struct turn *turn = &turns->items[i];
-    if (turn->favourites[NEW].counts[OLD] > 0 || turn->favourites[OLD].counts[NEW] > 0)
-      turns->items[kept++] = *turn;
-  }
-  turns->count = kept;
 }
 
 static void compare_edges(struct review *review, struct scale_test *scale) {
@@ -71,19 +60,18 @@ static void compare_edges(struct review *review, struct scale_test *scale) {
     scale->failed |= change->match != MATCH_NAME || change->code == CODE_CHANGED;
     if (!old || !new)
       continue;
-    edges_compare(&edges, matching, old, new);
+    edges_compare(&edges, matching, old, new, change->code);
     scale_see_functions(scale, matching, old, new, &edges);
     review->edge_overlap += overlap_of_edges(&edges, totals);
     for (enum side side = OLD; side < SIDES; side++)
-      review->uncompared[side] += overlap_share(edges.uncompared[side], totals[side]);
+      review->uncompared[side] += share_of(edges.uncompared[side], totals[side]);
     if (old->weight && new->weight)
       change->edge_overlap =
           overlap_of_edges(&edges, (double[]){(double)old->weight, (double)new->weight});
-    size_t first_turn = review->turns.count;
     if (change->selected)
-      turns_find(&review->turns, change->functions, &edges, totals);
-    if (change->code == CODE_CHANGED)
-      drop_edits(&review->turns, first_turn);
+      turns_find(
+          &review->turns, change->functions[NEW], &edges, totals,
+          (struct edits){.calls = matching->two_builds, .branches = change->code == CODE_CHANGED});
   }
   free(edges.edges.items);
   if (!scale->failed) {
@@ -149,6 +137,7 @@ bool review_make(struct review *review, const struct settings *settings,
       return false;
   *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
   list_changes(review);
+  verdicts_doubt_offsets(review);
   struct scale_test scale = {0};
   if (edges_comparable(&review->matching))
     compare_edges(review, &scale);

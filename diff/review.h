@@ -35,7 +35,7 @@ struct review {
   double totals[SIDES]; /* Of the weight that --weight picked. */
   double function_overlap, edge_overlap;
   double uncompared[SIDES]; /* The share of paired functions' edges without a counterpart. */
-  struct tally paired, changed, renamed, alone[SIDES];
+  struct tally paired, changed, alone[SIDES];
 
   enum code_verdict code;
   enum workload workload;
@@ -43,8 +43,7 @@ struct review {
   bool only_loose_records_differ; /* Those of no function, so no list or diff shows it. */
 };
 
-/* The settings and the profiles must outlive the review. After a failure there is nothing to free.
- */
+/* The settings and the profiles must outlive the review. A failure leaves nothing to free. */
 bool review_make(struct review *review, const struct settings *settings,
                  struct profile *const profiles[SIDES], struct error *err);
 void review_free(struct review *review);

@@ -14,8 +14,8 @@ void scale_see_counts(struct scale_test *test, uint64_t old, uint64_t new) {
   }
 }
 
-static bool known_and_unequal(uint64_t old, uint64_t new) {
-  return old && new &&old != new;
+static bool known_and_unequal(uint64_t a, uint64_t b) {
+  return a && b && a != b;
 }
 
 static void see_blocks(struct scale_test *test, const struct matching *matching,

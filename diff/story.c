@@ -2,9 +2,6 @@
 
 #include <stdarg.h>
 
-/* A longer name loses its parameters, and one that is still too long its middle. */
-enum { ROOMY_NAME = 60, LONGEST_NAME = 100 };
-
 const char *story_format(struct story *story, const char *format, ...) {
   char *made;
   va_list arguments;
@@ -17,30 +14,48 @@ const char *story_format(struct story *story, const char *format, ...) {
   return kept;
 }
 
-static const char *keep_visible(struct story *story, const char *string) {
-  struct text visible = {0};
-  text_add_visible(&visible, string);
-  const char *kept = arena_copy_string(&story->arena, text_string(&visible));
-  text_free(&visible);
+/* Frees `text`. */
+static const char *keep(struct story *story, struct text *text) {
+  const char *kept = arena_copy_string(&story->arena, text_string(text));
+  text_free(text);
   return kept;
 }
 
-const char *story_name(struct story *story, enum side side, uint32_t function) {
-  struct labels *labels = &story->labels[side];
-  const char *full = labels_get(labels, function);
-  if (strlen(full) <= ROOMY_NAME || labels->style == NAME_RAW)
-    return full;
-  struct text brief = {0};
-  demangle_add(&brief, labels->profile->functions[function].name, NAME_SHORT);
-  const char *name = keep_visible(story, text_string(&brief));
-  /* A name that is not mangled stays whole, so that it can be searched for. */
-  if (strcmp(text_string(&brief), labels->profile->functions[function].name) != 0) {
-    brief.length = 0;
-    label_add_within(&brief, name, LONGEST_NAME);
-    name = arena_copy_string(&story->arena, text_string(&brief));
-  }
-  text_free(&brief);
-  return name;
+static const char *word_title(struct story *story, const struct side_settings *side) {
+  struct text title = {0};
+  text_add_visible(&title, side->pass ? story_format(story, "%s (%s)", side->title, side->pass)
+                                      : side->title);
+  return keep(story, &title);
+}
+
+static const char *fit_name(struct story *story, const char *name, const char *rival,
+                            size_t width) {
+  if (story->review->settings->no_demangle)
+    return name;
+  struct text fitted = {0};
+  label_add_unlike(&fitted, name, rival, width);
+  return keep(story, &fitted);
+}
+
+const char *story_label(struct story *story, const struct change *change) {
+  enum side side = change_side(change);
+  return labels_get(&story->labels[side], change->functions[side]);
+}
+
+const char *story_name(struct story *story, const struct change *change) {
+  return fit_name(story, story_label(story, change), "", PAGE_NAME_WIDTH);
+}
+
+struct story_row story_fit(struct story *story, const struct story_row *row, size_t function_width,
+                           size_t name_width) {
+  struct story_row fitted = *row;
+  const char *first = row->remark[1], *second = row->remark[3];
+  fitted.function = fit_name(story, row->function, "", function_width);
+  if (first)
+    fitted.remark[1] = fit_name(story, first, second ? second : row->function, name_width);
+  if (first && second)
+    fitted.remark[3] = fit_name(story, second, first, name_width);
+  return fitted;
 }
 
 const char *story_heading(struct story *story, const struct story_list *list) {
@@ -53,15 +68,12 @@ const char *story_heading(struct story *story, const struct story_list *list) {
 void story_tell(struct story *story, const struct review *review) {
   *story = (struct story){review};
   for (enum side side = OLD; side < SIDES; side++) {
-    const struct side_settings *settings = &review->settings->sides[side];
     story->labels[side] = (struct labels){review->matching.profiles[side],
                                           review->settings->no_demangle ? NAME_RAW : NAME_FULL};
-    story->titles[side] = keep_visible(
-        story, settings->pass ? story_format(story, "%s (%s)", settings->title, settings->pass)
-                              : settings->title);
+    story->titles[side] = word_title(story, &review->settings->sides[side]);
   }
-  story_summarize(story);
   story_fill_lists(story);
+  story_summarize(story);
 }
 
 void story_free(struct story *story) {

@@ -5,10 +5,13 @@
 #include "diff/review.h"
 #include "report/figures.h"
 #include "report/labels.h"
+#include "report/shorten.h"
 
 /* Words with up to two function names among them, which a writer may set apart. Odd parts are the
  * names; NULL ends the list. */
 enum { REMARK_PARTS = 6 };
+/* How wide a name may be where lines wrap: in Markdown and HTML. */
+enum { PAGE_NAME_WIDTH = 100 };
 
 struct story_row {
   struct figure figures[SIDES];
@@ -44,13 +47,17 @@ void story_free(struct story *story);
 
 /* "Moved most (10 of 57)" */
 const char *story_heading(struct story *story, const struct story_list *list);
-/* The name for a row: without parameters, or shortened, if its demangled form is long. */
-const char *story_name(struct story *story, enum side side, uint32_t function);
+/* The whole name that stands for a change, and the same within PAGE_NAME_WIDTH. */
+const char *story_label(struct story *story, const struct change *change);
+const char *story_name(struct story *story, const struct change *change);
+/* The row with its function and the names in its remark shortened, unless names are to be raw. */
+struct story_row story_fit(struct story *story, const struct story_row *row, size_t function_width,
+                           size_t name_width);
 /* "went cold, code changed"; empty if nothing happened. */
 const char *story_remark(struct story *story, const struct change *change);
 const char *story_format(struct story *story, const char *format, ...) PRINTF_LIKE(2);
 
-/* The two halves of story_tell(). */
-void story_summarize(struct story *story);
+/* The two halves of story_tell(), in order. */
 void story_fill_lists(struct story *story);
+void story_summarize(struct story *story);
 #endif

@@ -15,10 +15,25 @@ static const char *word_dilution(struct story *story, const struct change *chang
                       100 * fabs(growth));
 }
 
+static const char *word_trend(struct story *story, const struct change *change) {
+  switch (change->trend) {
+  case TREND_HOT:
+    return "became hot";
+  case TREND_COLD:
+    return "went cold";
+  case TREND_GREW:
+    return change->weights[OLD] ? "grew" : "appeared";
+  case TREND_SHRANK:
+    return change->weights[NEW] ? "shrank" : "vanished";
+  case TREND_DILUTED:
+    return word_dilution(story, change);
+  default:
+    return "";
+  }
+}
+
 const char *story_remark(struct story *story, const struct change *change) {
-  static const char *const words[] = {"", "became hot", "went cold", "grew", "shrank"};
-  const char *trend =
-      change->trend == TREND_DILUTED ? word_dilution(story, change) : words[change->trend];
+  const char *trend = word_trend(story, change);
   if (change->code != CODE_CHANGED)
     return trend;
   return story_format(story, "%s%scode changed", trend, *trend ? ", " : "");
@@ -41,10 +56,9 @@ static struct story_row *offer_change(struct story *story, enum story_topic topi
   struct story_row *row = offer_row(story, topic);
   if (!row)
     return NULL;
-  enum side side = change_side(change);
   row->figures[OLD] = figure_share(change->shares[OLD]);
   row->figures[NEW] = figure_share(change->shares[NEW]);
-  row->function = story_name(story, side, change->functions[side]);
+  row->function = story_label(story, change);
   return row;
 }
 
@@ -81,12 +95,7 @@ static void list_renamed(struct story *story, const struct change *change) {
   if (!row)
     return;
   row->remark[0] = "was ";
-  row->remark[1] = story_name(story, OLD, change->functions[OLD]);
-  /* If only the parameters changed, they are the news. */
-  if (strcmp(row->remark[1], row->function) == 0) {
-    row->function = labels_get(&story->labels[NEW], change->functions[NEW]);
-    row->remark[1] = labels_get(&story->labels[OLD], change->functions[OLD]);
-  }
+  row->remark[1] = labels_get(&story->labels[OLD], change->functions[OLD]);
   row->remark[2] = reasons[change->match];
 }
 
@@ -100,9 +109,9 @@ static void list_turn(struct story *story, const struct turn *turn) {
   struct story_row *row = offer_row(story, new->kind == EDGE_CALL ? TOPIC_CALLS : TOPIC_BRANCHES);
   if (!row)
     return;
-  row->figures[OLD] = figure_share(turn_odds(turn, NEW, OLD));
-  row->figures[NEW] = figure_share(turn_odds(turn, NEW, NEW));
-  row->function = story_name(story, NEW, turn->functions[NEW]);
+  row->figures[OLD] = figure_share(turn_odds(turn, OLD));
+  row->figures[NEW] = figure_share(turn_odds(turn, NEW));
+  row->function = labels_get(&story->labels[NEW], turn->function);
   const char *site = word_place(story, new->source);
   if (new->kind != EDGE_CALL) {
     row->remark[0] = story_format(story, "%s now goes to %s, not %s", site,
@@ -110,9 +119,9 @@ static void list_turn(struct story *story, const struct turn *turn) {
     return;
   }
   row->remark[0] = story_format(story, "%s now calls ", site);
-  row->remark[1] = story_name(story, new->callee.side, new->callee.function);
+  row->remark[1] = labels_get(&story->labels[new->callee.side], new->callee.function);
   row->remark[2] = ", not ";
-  row->remark[3] = story_name(story, old->callee.side, old->callee.function);
+  row->remark[3] = labels_get(&story->labels[old->callee.side], old->callee.function);
 }
 
 void story_fill_lists(struct story *story) {

@@ -28,15 +28,15 @@ static const char *find_verdict(struct story *story) {
   if (review->paired.count == 0)
     return "The profiles have no function in common.";
   if (review->workload == WORKLOAD_UNKNOWN)
-    return "Same hot functions, other paths; the profiles do not tell whether the code changed.";
+    return "Same hot functions, other paths; the code may or may not have changed.";
   bool same = review->workload == WORKLOAD_SAME;
   if (review->code == CODE_CHANGED)
     return same ? "Changed code, same workload." : "Changed code, different workload.";
   if (review->code == CODE_SAME)
     return same ? "Same code, same workload, with small differences."
                 : "Same code, different workload.";
-  return same ? "Same workload; the profiles do not tell whether the code changed."
-              : "Different workload; the profiles do not tell whether the code changed.";
+  return same ? "Same workload; the code may or may not have changed."
+              : "Different workload; the code may or may not have changed.";
 }
 
 /* In a sentence, a share of nothing reads better as a number than as a dash. */
@@ -63,13 +63,12 @@ static const char *word_weight(struct story *story, const struct tally *tally, e
 
 static void tell_of_code(struct story *story) {
   const struct review *review = story->review;
-  if (review->changed.count == 0)
-    return;
-  strings_add_format(
-      &story->facts, "Code changed in %s of %s paired function%s%s%s.",
-      figure_count(review->changed.count).text, figure_count(review->paired.count).text,
-      plural(review->paired.count), word_weight(story, &review->changed, NEW),
-      profile_has_blocks(review->matching.profiles[NEW]) ? "" : ", going by offsets");
+  if (review->changed.count > 0)
+    strings_add_format(
+        &story->facts, "Code changed in %s of %s paired function%s%s%s.",
+        figure_count(review->changed.count).text, figure_count(review->paired.count).text,
+        plural(review->paired.count), word_weight(story, &review->changed, NEW),
+        profile_has_blocks(review->matching.profiles[NEW]) ? "" : ", going by offsets");
   if (review->uncompared[OLD] > 0 || review->uncompared[NEW] > 0)
     strings_add_format(
         &story->facts, "%s of the old weight and %s of the new could not be compared edge by edge.",
@@ -108,12 +107,23 @@ static void tell_of_limits(struct story *story) {
     strings_add(&story->facts, "The samples are of different events.");
 }
 
+/* A report that finds a difference and lists nothing must say where to look. */
+static void tell_of_unlisted(struct story *story) {
+  const struct review *review = story->review;
+  if (review->only_loose_records_differ)
+    strings_add(&story->facts, "Only memory accesses or arrivals from outside the binary differ.");
+  for (enum story_topic topic = 0; topic < TOPICS; topic++)
+    if (story->lists[topic].total > 0)
+      return;
+  if (review->differs && story->facts.count == 0 && !review->settings->unified)
+    strings_add(&story->facts, "No difference is large enough to list; -u shows each.");
+}
+
 void story_summarize(struct story *story) {
   story->verdict = find_verdict(story);
   story->overlap = word_overlap(story);
   tell_of_code(story);
   tell_of_strangers(story);
   tell_of_limits(story);
-  if (story->review->only_loose_records_differ)
-    strings_add(&story->facts, "Only memory accesses or arrivals from outside the binary differ.");
+  tell_of_unlisted(story);
 }

@@ -5,7 +5,7 @@
 
 /* A branch or call whose most taken edge is another one now. */
 struct turn {
-  uint32_t functions[SIDES];
+  uint32_t function; /* In the new profile. */
   struct edge favourites[SIDES];
   uint64_t totals[SIDES]; /* Of all its edges. */
   double heat;            /* The lesser of its two shares of the weight. */
@@ -13,14 +13,19 @@ struct turn {
 
 typedef ARRAY(struct turn) turn_list;
 
+/* What may have been edited between the two functions. A function's hash leaves out its callees. */
+struct edits {
+  bool branches, calls;
+};
+
 /* Adds those of one pair of functions. `totals` are the profiles' weights. */
-void turns_find(turn_list *turns, const uint32_t functions[SIDES],
-                const struct edge_comparison *comparison, const double totals[SIDES]);
+void turns_find(turn_list *turns, uint32_t function, const struct edge_comparison *comparison,
+                const double totals[SIDES], struct edits edits);
 /* Hottest first. */
 void turns_sort(turn_list *turns);
 
-/* The part of the turn's count on `side` that took the edge which is the favourite on `of`. */
-static inline double turn_odds(const struct turn *turn, enum side of, enum side side) {
-  return (double)turn->favourites[of].counts[side] / (double)turn->totals[side];
+/* The part of the turn's count on `side` that took the new favourite. */
+static inline double turn_odds(const struct turn *turn, enum side side) {
+  return (double)turn->favourites[NEW].counts[side] / (double)turn->totals[side];
 }
 #endif

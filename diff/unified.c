@@ -1,5 +1,6 @@
 #include "diff/unified.h"
 
+#include "diff/colour.h"
 #include "diff/unified_align.h"
 #include "diff/unified_labels.h"
 #include "model/listing.h"
@@ -7,7 +8,7 @@
 
 enum { CONTEXT = 3 };
 
-typedef ARRAY(struct gap) change_list;
+typedef ARRAY(struct gap) gap_list;
 
 struct printer {
   struct text *out;
@@ -15,31 +16,27 @@ struct printer {
   line_list old, new;
 };
 
-static const char bold[] = "\33[1m", red[] = "\33[31m", green[] = "\33[32m", cyan[] = "\33[36m";
-
-static void begin_line(struct printer *p, const char *colour) {
-  if (p->colour && colour)
-    text_add_string(p->out, colour);
+static void begin_line(struct printer *p, enum colour colour) {
+  colour_begin(p->out, p->colour ? colour : PLAIN);
 }
 
-static void end_line(struct printer *p, const char *colour) {
-  if (p->colour && colour)
-    text_add_string(p->out, "\33[m");
+static void end_line(struct printer *p, enum colour colour) {
+  colour_end(p->out, p->colour ? colour : PLAIN);
   text_add_char(p->out, '\n');
 }
 
 static void add_file_line(struct printer *p, const char *mark, const char *folder,
                           struct unified_side side) {
-  begin_line(p, bold);
+  begin_line(p, BOLD);
   if (side.function == NO_FUNCTION)
     text_add_format(p->out, "%s /dev/null", mark);
   else
     text_add_format(p->out, "%s %s/%s", mark, folder, labels_get(side.labels, side.function));
-  end_line(p, bold);
+  end_line(p, BOLD);
 }
 
 static void add_lines(struct printer *p, char mark, uint32_t start, uint32_t end) {
-  const char *colour = mark == '-' ? red : mark == '+' ? green : NULL;
+  enum colour colour = mark == '-' ? RED : mark == '+' ? GREEN : PLAIN;
   const struct line *lines = mark == '+' ? p->new.items : p->old.items;
   for (uint32_t i = start; i < end; i++) {
     begin_line(p, colour);
@@ -54,10 +51,10 @@ static void add_hunk(struct printer *p, const struct gap *first, const struct ga
   uint32_t after = (uint32_t)MIN(p->old.count - last->old_end, CONTEXT);
   uint32_t old = first->old - before, old_count = last->old_end + after - old;
   uint32_t new = first->new - before, new_count = last->new_end + after - new;
-  begin_line(p, cyan);
+  begin_line(p, CYAN);
   text_add_format(p->out, "@@ -%u,%u +%u,%u @@", old + (old_count > 0), old_count,
                   new + (new_count > 0), new_count);
-  end_line(p, cyan);
+  end_line(p, CYAN);
   for (const struct gap *change = first; change <= last; old = change++->old_end) {
     add_lines(p, ' ', old, change->old);
     add_lines(p, '-', change->old, change->old_end);
@@ -66,9 +63,9 @@ static void add_hunk(struct printer *p, const struct gap *first, const struct ga
   add_lines(p, ' ', old, old + after);
 }
 
-static change_list find_changes(const line_list *old, const line_list *new) {
+static gap_list find_changes(const line_list *old, const line_list *new) {
   uint32_t *partners = lines_align(old, new);
-  change_list changes = {0};
+  gap_list changes = {0};
   struct gap change = {0};
   for (uint32_t i = 0; i <= old->count; i++) {
     change.old_end = i;
@@ -84,7 +81,7 @@ static change_list find_changes(const line_list *old, const line_list *new) {
 }
 
 static void add_hunks(struct printer *p) {
-  change_list changes = find_changes(&p->old, &p->new);
+  gap_list changes = find_changes(&p->old, &p->new);
   for (size_t first = 0, last = 0; last < changes.count; last++) {
     if (last + 1 < changes.count &&
         changes.items[last + 1].old - changes.items[last].old_end <= 2 * CONTEXT)

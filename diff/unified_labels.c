@@ -1,6 +1,6 @@
 #include "diff/unified_labels.h"
 
-#include "base/index.h"
+#include "compare/match_keys.h"
 #include "diff/unified_align.h"
 #include "model/listing.h"
 
@@ -22,6 +22,7 @@ typedef ARRAY(struct block_keys) block_list;
 struct pairing {
   block_list old, new;
   uint32_t *old_numbers; /* For each new block, or NO_PARTNER. */
+  bool *taken;           /* For each old block. */
 };
 
 static void add_to_keys(struct block_keys *keys, struct line instruction) {
@@ -61,6 +62,26 @@ static line_list keys_as_lines(const block_list *blocks, uint32_t start, uint32_
   return lines;
 }
 
+static void pair_if_open(void *context, uint32_t old_block, uint32_t new_block) {
+  struct pairing *p = context;
+  if (p->taken[old_block] || p->old_numbers[new_block] != NO_PARTNER)
+    return;
+  p->taken[old_block] = true;
+  p->old_numbers[new_block] = old_block;
+}
+
+/* Wherever they lie, since a pass may have reordered them. */
+static void pair_unique_blocks(struct pairing *p) {
+  keyed_list keys = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const block_list *blocks = side == OLD ? &p->old : &p->new;
+    for (uint32_t b = 0; b < blocks->count; b++)
+      *ARRAY_PUSH(keys) = (struct keyed){blocks->items[b].by[BY_INSTRUCTIONS], b, side};
+  }
+  keys_pair_unique(&keys, pair_if_open, p);
+  free(keys.items);
+}
+
 static void pair_blocks(struct pairing *p, struct gap gap, enum likeness by) {
   if (by == LIKENESSES || gap.old == gap.old_end || gap.new == gap.new_end)
     return;
@@ -72,7 +93,7 @@ static void pair_blocks(struct pairing *p, struct gap gap, enum likeness by) {
     if (partners[i] == NO_PARTNER)
       continue;
     uint32_t old_block = gap.old + i, new_block = gap.new + partners[i];
-    p->old_numbers[new_block] = old_block;
+    pair_if_open(p, old_block, new_block);
     pair_blocks(p, (struct gap){rest.old, old_block, rest.new, new_block}, by + 1);
     rest.old = old_block + 1;
     rest.new = new_block + 1;
@@ -86,11 +107,15 @@ static void pair_blocks(struct pairing *p, struct gap gap, enum likeness by) {
 static label_list choose_labels(const struct text *old, const struct text *new) {
   struct pairing p = {blocks_of(old), blocks_of(new)};
   p.old_numbers = allocate(p.new.count, sizeof *p.old_numbers);
+  p.taken = allocate(p.old.count, sizeof *p.taken);
   for (size_t b = 0; b < p.new.count; b++)
-    p.old_numbers[b] = b == 0 ? 0 : NO_PARTNER;
-  if (p.old.count > 0 && p.new.count > 0)
+    p.old_numbers[b] = NO_PARTNER;
+  if (p.old.count > 0 && p.new.count > 0) {
+    pair_if_open(&p, 0, 0);
+    pair_unique_blocks(&p);
     pair_blocks(&p, (struct gap){1, (uint32_t)p.old.count, 1, (uint32_t)p.new.count},
                 BY_INSTRUCTIONS);
+  }
   label_list labels = {0};
   struct label last = {0};
   for (size_t b = 0; b < p.new.count; b++) {
@@ -101,6 +126,7 @@ static label_list choose_labels(const struct text *old, const struct text *new) 
   free(p.old.items);
   free(p.new.items);
   free(p.old_numbers);
+  free(p.taken);
   return labels;
 }
 

@@ -38,14 +38,16 @@ static bool is_diluted(const struct change *change, double run_growth) {
 }
 
 static enum trend find_trend(const struct change *change, double run_growth) {
-  double old = change->shares[OLD], new = change->shares[NEW];
-  if (fabs(new - old) < MAX(LEAST_MOVE, LEAST_RELATIVE_MOVE * change_heat(change)))
+  double was = change->shares[OLD], now = change->shares[NEW];
+  if (fabs(now - was) < MAX(LEAST_MOVE, LEAST_RELATIVE_MOVE * change_heat(change)))
     return TREND_STEADY;
-  if (new > old)
-    return new >= HOT_SHARE &&old <= new *COLD_FACTOR ? TREND_HOT : TREND_GREW;
+  bool drastic =
+      change_heat(change) >= HOT_SHARE && MIN(was, now) <= COLD_FACTOR * change_heat(change);
+  if (now > was)
+    return drastic ? TREND_HOT : TREND_GREW;
   if (is_diluted(change, run_growth))
     return TREND_DILUTED;
-  return old >= HOT_SHARE && new <= old *COLD_FACTOR ? TREND_COLD : TREND_SHRANK;
+  return drastic ? TREND_COLD : TREND_SHRANK;
 }
 
 static void count_in(struct tally *tally, const struct change *change) {
@@ -55,19 +57,17 @@ static void count_in(struct tally *tally, const struct change *change) {
 }
 
 static void count_change(struct review *review, const struct change *change) {
+  enum side side = change_side(change);
   if (change->match != MATCH_NONE)
     count_in(&review->paired, change);
-  else if (change_heat(change) > 0 || change_function(review, change, change_side(change))->listing)
-    count_in(&review->alone[change_side(change)], change);
+  /* fdata also names functions that are only called. */
+  else if (change_heat(change) > 0 || profile_has_blocks(review->matching.profiles[side]))
+    count_in(&review->alone[side], change);
   if (change->code == CODE_CHANGED)
     count_in(&review->changed, change);
-  if (change_is_rename(change))
-    count_in(&review->renamed, change);
 }
 
-/* Two workloads take different paths through one function, and its offsets then disagree just as
- * if it had changed. That is the likelier cause when nearly all other functions agree. */
-static void doubt_offsets(struct review *review) {
+void verdicts_doubt_offsets(struct review *review) {
   if (!review->matching.one_build || profile_has_blocks(review->matching.profiles[OLD]) ||
       review->function_overlap >= SAME_WORKLOAD)
     return;
@@ -102,7 +102,6 @@ static enum workload judge_workload(const struct review *review) {
 }
 
 void verdicts_reach(struct review *review) {
-  doubt_offsets(review);
   double run_growth = typical_growth(review);
   for (size_t i = 0; i < review->changes.count; i++) {
     struct change *change = &review->changes.items[i];

@@ -40,10 +40,8 @@ static void add_mover(struct text *out, struct story *story, const struct change
                   : move > 0                    ? " up"
                                                 : " down",
                   move, 100 * move);
-  enum side side = change_side(change);
-  add_element(out, "<td><code title=\"", labels_get(&story->labels[side], change->functions[side]),
-              "\">");
-  add_element(out, "", story_name(story, side, change->functions[side]), "</code></td>");
+  add_element(out, "<td><code title=\"", story_label(story, change), "\">");
+  add_element(out, "", story_name(story, change), "</code></td>");
   add_element(out, "<td>", story_remark(story, change), "</td></tr>\n");
 }
 
@@ -68,12 +66,12 @@ static void add_list(struct text *out, struct story *story, const struct story_l
   text_add_string(out, "<table>\n<tr><th class=\"number\">Old</th><th class=\"number\">New</th>"
                        "<th>Function</th><th>What happened</th></tr>\n");
   for (size_t i = 0; i < list->rows.count; i++) {
-    const struct story_row *row = &list->rows.items[i];
-    add_element(out, "<tr><td class=\"number\">", row->figures[OLD].text, "</td>");
-    add_element(out, "<td class=\"number\">", row->figures[NEW].text, "</td>");
-    add_element(out, "<td><code>", row->function, "</code></td><td>");
-    for (size_t part = 0; row->remark[part]; part++)
-      add_element(out, part % 2 ? "<code>" : "", row->remark[part], part % 2 ? "</code>" : "");
+    struct story_row row = story_fit(story, &list->rows.items[i], PAGE_NAME_WIDTH, PAGE_NAME_WIDTH);
+    add_element(out, "<tr><td class=\"number\">", row.figures[OLD].text, "</td>");
+    add_element(out, "<td class=\"number\">", row.figures[NEW].text, "</td>");
+    add_element(out, "<td><code>", row.function, "</code></td><td>");
+    for (size_t part = 0; row.remark[part]; part++)
+      add_element(out, part % 2 ? "<code>" : "", row.remark[part], part % 2 ? "</code>" : "");
     text_add_string(out, "</td></tr>\n");
   }
   text_add_string(out, "</table>\n");
@@ -98,10 +96,9 @@ static void add_patches(FILE *stream, struct text *out, struct story *story) {
     const struct change *change = &story->review->changes.items[i];
     if (!patch_make(&patch, story, change, false))
       continue;
-    enum side side = change_side(change);
     text_add_string(out, heading);
     heading = "";
-    add_element(out, "<details><summary><code>", story_name(story, side, change->functions[side]),
+    add_element(out, "<details><summary><code>", story_name(story, change),
                 "</code></summary><pre>");
     text_add_char(&patch, '\0');
     add_patch_lines(out, patch.bytes);

@@ -15,7 +15,7 @@ static json_object *json_side(const struct review *review, enum side side) {
   const struct profile *profile = review->matching.profiles[side];
   json_object *map = json_map();
   json_put(map, "file", json_text(review->settings->sides[side].title));
-  json_put(map, "format", json_text(format_name(profile->header.format)));
+  json_put(map, "format", json_format(profile->header.format));
   json_put(map, "build_id", json_text(profile->header.build_id));
   json_put(map, "functions", json_count(profile->function_count));
   json_put(map, "changed_share", json_number(review->changed.shares[side]));
@@ -54,13 +54,13 @@ static void write_turns(struct json_writer *writer, const struct review *review,
     if (turn->favourites[NEW].kind != kind)
       continue;
     json_object *map = json_map();
-    json_put(map, "function", json_name(review, NEW, turn->functions[NEW]));
+    json_put(map, "function", json_name(review, NEW, turn->function));
     json_put(map, profile_has_blocks(review->matching.profiles[NEW]) ? "block" : "offset",
              json_count(turn->favourites[NEW].source));
     json_put(map, "old_target", json_target(review, &turn->favourites[OLD]));
     json_put(map, "new_target", json_target(review, &turn->favourites[NEW]));
-    json_put(map, "old_odds", json_number(turn_odds(turn, NEW, OLD)));
-    json_put(map, "new_odds", json_number(turn_odds(turn, NEW, NEW)));
+    json_put(map, "old_odds", json_number(turn_odds(turn, OLD)));
+    json_put(map, "new_odds", json_number(turn_odds(turn, NEW)));
     json_put(map, "share", json_number(turn->heat));
     json_list_item(writer, map);
   }

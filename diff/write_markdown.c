@@ -59,7 +59,8 @@ static bool add_list(struct text *out, struct story *story, const struct story_l
     if (i == 0)
       text_add_format(out, "\n| Old | New | %s | |\n|--:|--:|---|---|\n",
                       story_heading(story, list));
-    add_row(out, &list->rows.items[i]);
+    struct story_row row = story_fit(story, &list->rows.items[i], PAGE_NAME_WIDTH, PAGE_NAME_WIDTH);
+    add_row(out, &row);
     if (!fits(out, mark))
       return false;
   }
@@ -93,8 +94,7 @@ static bool add_patches(struct text *out, struct story *story) {
       text_add_string(out, "\n<details><summary>Function diffs, hottest first</summary>\n");
     opened = true;
     size_t mark = out->length;
-    enum side side = change_side(change);
-    add_patch(out, story_name(story, side, change->functions[side]), &patch);
+    add_patch(out, story_name(story, change), &patch);
     complete = fits(out, mark);
   }
   if (opened)

@@ -20,8 +20,8 @@ static void print_flows(FILE *stream, struct text *out, struct view *view) {
 static void add_function(struct text *out, struct view *view, struct arc shown) {
   text_add_format(out, "  f%u [label=\"", shown.function);
   heat_add_name(out, labels_get(&view->labels, shown.function), NAME_WIDTH);
-  text_add_format(out, "\\n%s\"", figure_share(share_of(shown.count, view->profile->weight)).text);
-  heat_add_node_style(out, share_of(shown.count, view->shown[0].count));
+  text_add_format(out, "\\n%s\"", figure_share(share_of(shown.count, view->total)).text);
+  heat_add_node_style(out, share_of(shown.count, (double)view->shown[0].count));
   text_add_string(out, "];\n");
 }
 
@@ -49,7 +49,7 @@ static void print_calls(FILE *stream, struct text *out, struct view *view) {
         continue;
       text_add_format(out, "  f%u -> f%u [label=\"%s\"", view->shown[i].function, call.function,
                       figure_count(call.count).text);
-      heat_add_edge_style(out, share_of(call.count, busiest));
+      heat_add_edge_style(out, share_of(call.count, (double)busiest));
       text_add_string(out, "];\n");
     }
     output_drain(stream, out);

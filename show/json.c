@@ -1,14 +1,7 @@
 #include "show/formats.h"
 
-#include "report/figures.h"
 #include "report/function_text.h"
 #include "report/json.h"
-
-static const char *const format_keys[] = {
-    [FORMAT_EMPTY] = "empty", [FORMAT_FDATA] = "fdata",
-    [FORMAT_YAML] = "yaml",   [FORMAT_PREAGGREGATED] = "preaggregated",
-    [FORMAT_DUMP] = "dump",
-};
 
 static json_object *arcs_value(const struct profile *profile, const struct arc *arcs,
                                size_t count) {
@@ -39,7 +32,7 @@ static json_object *function_value(struct view *view, uint32_t index) {
   json_put(map, "name", json_text(function->name));
   json_put(map, "weight", json_count(function->weight));
   json_put(map, "share",
-           profile->weight ? json_number(share_of(function->weight, profile->weight)) : NULL);
+           profile->weight ? json_number(share_of(function->weight, view->total)) : NULL);
   json_put(map, "entries", json_count(function->entries));
   json_put(map, "blocks", profile_has_blocks(profile) ? json_count(function->block_total) : NULL);
   json_put(map, "hash", json_hash(function->hash));
@@ -68,7 +61,7 @@ void print_json(FILE *stream, struct view *view) {
   const struct header *header = &profile->header;
   struct json_writer writer = json_begin(stream);
   json_member(&writer, "file", json_text(view->file));
-  json_member(&writer, "format", json_text(format_keys[header->format]));
+  json_member(&writer, "format", json_format(header->format));
   json_member(&writer, "unit", json_text(view_unit(view)));
   json_member(&writer, "pass", json_text(view_pass(view)));
   json_member(&writer, "binary", json_text(header->binary_name));

@@ -100,7 +100,7 @@ int main(int argc, char **argv) {
   const struct program program = {
       "boltprof-show", "PROFILE",
       "Summarises a BOLT profile or a log of llvm-bolt's function dumps, or exports it.",
-      "boltprof-show --function '^main$' --format=dot app.yaml | dot -Tsvg > main.svg", options};
+      "boltprof-show --function '^main$' --format=dot app.yaml | dot -Tsvg", options};
   string_list operands = {0};
   int status = STATUS_OK;
   if (program_start(&program, (size_t)argc - 1, argv + 1, &operands, &status)) {

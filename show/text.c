@@ -3,6 +3,7 @@
 #include "io/output.h"
 #include "report/figures.h"
 #include "report/function_text.h"
+#include "report/shorten.h"
 
 static void add_fact(struct text *out, const char *name, const char *value) {
   if (!value)
@@ -43,11 +44,13 @@ static void add_totals(struct text *out, const struct view *view) {
     text_add_format(out, "\n%-12snone; the profile counts no %s\n", "Weight:", view_unit(view));
     return;
   }
-  text_add_format(out, "\n%-12s%s %s", "Weight:", figure_count(profile->weight).text,
+  text_add_format(out, "\n%-12s%s%s %s",
+                  "Weight:", profile->weight == UINT64_MAX ? "at least " : "",
+                  figure_count(profile->weight).text,
                   profile->header.samples ? "samples" : "branches and calls");
   if (view->mispredictions > 0)
     text_add_format(out, ", %s mispredicted",
-                    figure_share(share_of(view->mispredictions, profile->weight)).text);
+                    figure_share(share_of(view->mispredictions, view->total)).text);
   text_add_format(out, "\n%-12s", "Spread:");
   for (int i = 0; i < HEAT_MARKS; i++) {
     text_add_format(out, "%s%u%% in %s", i > 0 ? ", " : "", heat_percents[i],
@@ -90,19 +93,25 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
     most_entries = MAX(most_entries, profile->functions[view->shown[i].function].entries);
   int weight_width = column_width("weight", view->shown[0].count);
   int entries_width = column_width("entries", most_entries);
-  const char *row = "%6s  %6s  %*s  %*s  %s\n";
+  const char *row = "%6s  %6s  %*s  %*s  ";
   text_add_char(out, '\n');
-  text_add_format(out, row, "share", "sum", weight_width, "weight", entries_width, "entries",
-                  "function");
+  text_add_format(out, row, "share", "sum", weight_width, "weight", entries_width, "entries");
+  text_add_string(out, "function\n");
   double sum = 0;
   for (size_t i = 0; i < view->shown_count; i++) {
     uint32_t index = view->shown[i].function;
     const struct function *function = &profile->functions[index];
-    double share = share_of(function->weight, profile->weight);
+    double share = share_of(function->weight, view->total);
     sum += share;
+    size_t start = out->length;
     text_add_format(out, row, figure_share(share).text, figure_share(sum).text, weight_width,
                     figure_count(function->weight).text, entries_width,
-                    figure_count(function->entries).text, labels_get(&view->labels, index));
+                    figure_count(function->entries).text);
+    /* Whoever asks for a function, or for raw names, gets them whole. */
+    bool whole = view->narrowed || view->labels.style == NAME_RAW;
+    label_add_within(out, labels_get(&view->labels, index),
+                     whole ? SIZE_MAX : REPORT_WIDTH - (out->length - start));
+    text_add_char(out, '\n');
     if (view->narrowed)
       add_neighbours(out, view, index);
     output_drain(stream, out);

@@ -30,15 +30,19 @@ static uint64_t mispredictions_in(const struct function *function) {
   return sum;
 }
 
-static uint32_t count_holders(const struct arc *ranked, uint64_t total, unsigned percent) {
-  uint32_t count = 0;
-  for (unsigned __int128 held = 0; held * 100 < (unsigned __int128)total * percent; count++)
-    held += ranked[count].count;
-  return count;
+static uint32_t count_holders(const struct arc *ranked, uint32_t count, unsigned percent) {
+  unsigned __int128 total = 0, held = 0;
+  for (uint32_t i = 0; i < count; i++)
+    total += ranked[i].count;
+  uint32_t holders = 0;
+  while (held * 100 < total * percent)
+    held += ranked[holders++].count;
+  return holders;
 }
 
 void view_prepare(struct view *view, const struct filter *filter) {
   const struct profile *profile = view->profile;
+  view->total = overlap_total(profile);
   struct arc *ranked = allocate(profile->function_count, sizeof *ranked);
   for (uint32_t f = 0; f < profile->function_count; f++) {
     const struct function *function = &profile->functions[f];
@@ -48,7 +52,7 @@ void view_prepare(struct view *view, const struct filter *filter) {
   }
   sort(ranked, profile->function_count, sizeof *ranked, compare_arcs);
   for (int i = 0; i < HEAT_MARKS; i++)
-    view->holders[i] = count_holders(ranked, profile->weight, heat_percents[i]);
+    view->holders[i] = count_holders(ranked, profile->function_count, heat_percents[i]);
   for (uint32_t i = 0; i < profile->function_count; i++)
     if (filter_accepts(filter, profile->functions[ranked[i].function].name))
       ranked[view->matched_count++] = ranked[i];

@@ -1,6 +1,7 @@
 /* What boltprof-show was asked to show, in the terms that all of its formats share. */
 #ifndef SHOW_VIEW_H
 #define SHOW_VIEW_H
+#include "compare/overlap.h"
 #include "report/filter.h"
 #include "report/labels.h"
 
@@ -16,6 +17,7 @@ struct view {
   size_t top;    /* SIZE_MAX for all. */
 
   /* Of the whole profile. */
+  double total;            /* The weight, which here does not saturate. */
   uint32_t weighted_count; /* Functions whose weight is not 0. */
   uint64_t mispredictions;
   uint32_t holders[HEAT_MARKS]; /* How few functions hold each of `heat_percents`. */

@@ -35,12 +35,22 @@ struct pairing {
   keyed_list keys;
 };
 
+static bool have_same_sizes(const struct function *old, const struct function *new) {
+  for (uint32_t b = 0; b < old->block_count; b++) {
+    const struct block *partner = function_find_block(new, old->blocks[b].id);
+    if (partner && partner->instructions != old->blocks[b].instructions)
+      return false;
+  }
+  return true;
+}
+
 bool blocks_share_ids(const struct matching *matching, const struct function *old,
                       const struct function *new) {
   enum code_verdict verdict = match_code_verdict(matching, old, new);
   if (verdict != CODE_UNKNOWN)
     return verdict == CODE_SAME;
-  return matching->profiles[OLD]->header.dfs_order == matching->profiles[NEW]->header.dfs_order;
+  return matching->profiles[OLD]->header.dfs_order == matching->profiles[NEW]->header.dfs_order &&
+         (match_same_build_id(matching) || have_same_sizes(old, new));
 }
 
 static void add_link(struct graph *graph, uint32_t from, enum direction direction, uint32_t to) {

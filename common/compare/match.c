@@ -5,6 +5,8 @@
 
 /* Fewer agreeing functions than this say little about the build. */
 enum { ONE_BUILD_WITNESSES = 16 };
+/* From this many functions, new hashes for all of them are not the work of an edit. */
+enum { REHASH_WITNESSES = 8 };
 /* Below this many blocks, unrelated functions often have the same opcodes. */
 enum { DISTINCTIVE_BLOCKS = 4 };
 
@@ -65,12 +67,10 @@ static bool hashed_by_two_releases(const struct matching *matching, const namesa
     if ((old->hash && old->hash == new->hash) || old->block_total != new->block_total)
       return false;
   }
-  return list->count >= ONE_BUILD_WITNESSES;
+  return list->count >= REHASH_WITNESSES;
 }
 
-static bool is_one_build(const struct matching *matching, const namesake_list *list) {
-  if (match_other_build_id(matching))
-    return false;
+static void count_builds(struct matching *matching, const namesake_list *list) {
   size_t verdicts[CODE_CHANGED + 1] = {0};
   size_t witnesses = 0;
   for (size_t i = 0; i < list->count; i++) {
@@ -82,7 +82,8 @@ static bool is_one_build(const struct matching *matching, const namesake_list *l
   }
   /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
   size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
-  return witnesses >= ONE_BUILD_WITNESSES && verdicts[CODE_CHANGED] <= excused;
+  matching->two_builds = match_other_build_id(matching) || verdicts[CODE_CHANGED] > excused;
+  matching->one_build = !matching->two_builds && witnesses >= ONE_BUILD_WITNESSES;
 }
 
 /* A local's number can pass to a namesake in another build, so there the code must agree too. */
@@ -100,16 +101,16 @@ static void pair_namesakes(struct matching *matching, const namesake_list *list,
   }
 }
 
-/* In one build, f/1 and f/2 or two clones of f are different functions that different runs met. */
+/* In one build, f/1 and f/2 or two clones of f are different functions that different runs met.
+ * If the same functions call both, it was more likely a rebuild that touched little else. */
 static void pair_related_names(void *context, uint32_t o, uint32_t n) {
   struct matching *matching = context;
   const struct function *old = &matching->profiles[OLD]->functions[o];
   const struct function *new = &matching->profiles[NEW]->functions[n];
-  if (matching->one_build && match_code_verdict(matching, old, new) == CODE_CHANGED)
-    return;
-  if (matching->one_build && match_same_build_id(matching) && !match_is_copy(matching, o, n))
-    return;
-  match_pair(matching, o, n, MATCH_COMMON_NAME);
+  bool doubtful = matching->one_build && (match_same_build_id(matching) ||
+                                          match_code_verdict(matching, old, new) == CODE_CHANGED);
+  if (!doubtful || match_same_callers(matching, old, new))
+    match_pair(matching, o, n, MATCH_COMMON_NAME);
 }
 
 static void pair_by_name(struct matching *matching, uint64_t (*name_key)(const char *),
@@ -171,7 +172,7 @@ struct matching match_functions(const struct profile *old, const struct profile 
   matching.hashes_comparable = profile_has_blocks(old) &&
                                header_hashes_comparable(&old->header, &new->header) &&
                                !hashed_by_two_releases(&matching, &namesakes);
-  matching.one_build = is_one_build(&matching, &namesakes);
+  count_builds(&matching, &namesakes);
 
   pair_namesakes(&matching, &namesakes, matching.one_build);
   pair_by_name(&matching, name_unnumbered_key, true);

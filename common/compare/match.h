@@ -20,7 +20,9 @@ struct matching {
   const struct profile *profiles[SIDES];
   struct partner *partners[SIDES]; /* One for each function of that side. */
   bool hashes_comparable;          /* If not, the matching did without hashes. */
-  bool one_build; /* Many functions share a name, and nothing speaks of a second build. */
+  /* With little evidence, neither is set. */
+  bool two_builds; /* The build-ids differ, or the code of functions that share a name. */
+  bool one_build;  /* Many functions share a name, and nothing speaks of a second build. */
 };
 
 /* Both profiles need call_graph_build(), and must outlive the matching. */

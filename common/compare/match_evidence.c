@@ -8,8 +8,8 @@ static const char *build_id(const struct profile *profile) {
 }
 
 bool match_same_build_id(const struct matching *matching) {
-  const char *old = build_id(matching->profiles[OLD]), *new = build_id(matching->profiles[NEW]);
-  return old && new &&strcasecmp(old, new) == 0;
+  const char *a = build_id(matching->profiles[OLD]), *b = build_id(matching->profiles[NEW]);
+  return a && b && strcasecmp(a, b) == 0;
 }
 
 bool match_other_build_id(const struct matching *matching) {
@@ -66,6 +66,11 @@ static int compare_index_with_arc(const void *index, const void *arc) {
   return COMPARE(*(const uint32_t *)index, ((const struct arc *)arc)->function);
 }
 
+static bool is_called_by(const struct function *function, uint32_t caller) {
+  return function->caller_count > 0 && bsearch(&caller, function->callers, function->caller_count,
+                                               sizeof *function->callers, compare_index_with_arc);
+}
+
 struct caller_tally match_tally_callers(const struct matching *matching, const struct function *old,
                                         const struct function *new) {
   struct caller_tally tally = {0};
@@ -74,10 +79,16 @@ struct caller_tally match_tally_callers(const struct matching *matching, const s
   for (uint32_t i = 0; i < old->caller_count; i++) {
     uint32_t partner = matching->partners[OLD][old->callers[i].function].function;
     tally.known[OLD] += partner != NO_FUNCTION;
-    tally.shared += new->caller_count &&bsearch(&partner, new->callers, new->caller_count,
-                                                sizeof *new->callers, compare_index_with_arc);
+    tally.shared += is_called_by(new, partner);
   }
   return tally;
+}
+
+bool match_same_callers(const struct matching *matching, const struct function *old,
+                        const struct function *new) {
+  struct caller_tally tally = match_tally_callers(matching, old, new);
+  return tally.shared == tally.known[OLD] && tally.shared == tally.known[NEW] &&
+         (tally.shared > 0 || old->caller_count + new->caller_count == 0);
 }
 
 static bool have_same_paths(const struct function *old, const struct function *new) {
@@ -96,13 +107,12 @@ static bool have_same_paths(const struct function *old, const struct function *n
 bool match_is_copy(const struct matching *matching, uint32_t o, uint32_t n) {
   const struct function *old = &matching->profiles[OLD]->functions[o];
   const struct function *new = &matching->profiles[NEW]->functions[n];
-  struct caller_tally tally = match_tally_callers(matching, old, new);
-  if (old->caller_count != new->caller_count || tally.shared != tally.known[OLD] ||
-      tally.shared != tally.known[NEW])
+  if (old->caller_count != new->caller_count || !match_same_callers(matching, old, new))
     return false;
   if (have_same_paths(old, new))
-    return tally.shared > 0 || old->caller_count == 0;
+    return true;
   /* Without build-ids this may be a rebuild that changed nothing but names. */
-  return !match_same_build_id(matching) && tally.shared == old->caller_count && tally.shared > 0 &&
+  return !match_same_build_id(matching) && old->caller_count > 0 &&
+         match_tally_callers(matching, old, new).shared == old->caller_count &&
          match_code_verdict(matching, old, new) == CODE_SAME;
 }

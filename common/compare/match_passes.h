@@ -20,6 +20,10 @@ struct caller_tally {
 struct caller_tally match_tally_callers(const struct matching *matching, const struct function *old,
                                         const struct function *new);
 
+/* True if all paired callers of either call the other too, and there is one or no caller at all. */
+bool match_same_callers(const struct matching *matching, const struct function *old,
+                        const struct function *new);
+
 /* Records a pair. Related names outrank `evidence` as its kind. */
 void match_pair(struct matching *matching, uint32_t old, uint32_t new, enum match_kind evidence);
 /* True if the two are the same code, called from the same paired functions. In one build nothing

@@ -18,6 +18,8 @@ static const float NAME_BONUS = 0.1F;
 /* Two choices of one dispatcher have the same neighbours and nothing else in common. So a pair
  * needs some like code, or a like name, or this much weight of neighbours in common. */
 static const float LEAST_CODE = 0.05F, LIKE_NAME = 0.5F, MANY_NEIGHBOURS = 8;
+/* Where there are only offsets or sizes to go by, fewer records or blocks are alike by chance. */
+enum { DISTINCTIVE_RECORDS = 5, DISTINCTIVE_UNHASHED_BLOCKS = 4 };
 
 struct choice {
   uint32_t function;
@@ -41,6 +43,25 @@ static float likeness(const float *shared, const struct description *old,
   return total > 0 ? 2 * shared[aspect] / total : 0;
 }
 
+static bool is_nondescript(const struct matching *matching, enum side side, uint32_t index) {
+  const struct function *function = &matching->profiles[side]->functions[index];
+  if (function->block_count > 0 && matching->hashes_comparable && function->blocks[0].hash)
+    return false;
+  return function->record_count < DISTINCTIVE_RECORDS &&
+         function->block_count < DISTINCTIVE_UNHASHED_BLOCKS;
+}
+
+/* False if like features of the two functions' code prove nothing. fdata can tell no more of a
+ * small function than its offsets, so they must do once a second build has made renames likely. */
+static bool code_is_telling(const struct matching *matching, uint32_t o, uint32_t n) {
+  if (!is_nondescript(matching, OLD, o) || !is_nondescript(matching, NEW, n))
+    return true;
+  if (match_both_are(matching, FORMAT_FDATA))
+    return matching->two_builds;
+  return match_code_verdict(matching, &matching->profiles[OLD]->functions[o],
+                            &matching->profiles[NEW]->functions[n]) == CODE_SAME;
+}
+
 static float score_pair(const struct round *round, uint32_t o, uint32_t n) {
   const struct description *old = &round->index.descriptions[OLD][o];
   const struct description *new = &round->index.descriptions[NEW][n];
@@ -54,9 +75,11 @@ static float score_pair(const struct round *round, uint32_t o, uint32_t n) {
   float code = likeness(shared, old, new, ASPECT_CODE);
   float neighbours = likeness(shared, old, new, ASPECT_NEIGHBOURS);
   float name = likeness(shared, old, new, ASPECT_NAME);
-  if (round->index.matching->one_build && !match_is_copy(round->index.matching, o, n))
+  const struct matching *matching = round->index.matching;
+  if (matching->one_build && !match_is_copy(matching, o, n))
     return 0;
-  if (code < LEAST_CODE && name < LIKE_NAME && shared[ASPECT_NEIGHBOURS] < MANY_NEIGHBOURS)
+  bool like_code = code >= LEAST_CODE && code_is_telling(matching, o, n);
+  if (!like_code && name < LIKE_NAME && shared[ASPECT_NEIGHBOURS] < MANY_NEIGHBOURS)
     return 0;
   return (code + neighbours) / 2 + NAME_BONUS * name;
 }

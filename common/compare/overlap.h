@@ -8,14 +8,14 @@
 /* The sum of the function weights. Unlike the profile's own, it does not saturate. */
 double overlap_total(const struct profile *profile);
 
-/* 0 if the total is. */
-static inline double overlap_share(uint64_t count, double total) {
-  return total > 0 ? (double)count / total : 0;
+/* part / whole, or 0 if `whole` is 0. */
+static inline double share_of(uint64_t part, double whole) {
+  return whole > 0 ? (double)part / whole : 0;
 }
 
 /* What the two counts of one function or edge add to an overlap. */
 static inline double overlap_of(const uint64_t counts[SIDES], const double totals[SIDES]) {
-  return MIN(overlap_share(counts[OLD], totals[OLD]), overlap_share(counts[NEW], totals[NEW]));
+  return MIN(share_of(counts[OLD], totals[OLD]), share_of(counts[NEW], totals[NEW]));
 }
 
 /* What one pair of functions adds to the overlap of edges. */

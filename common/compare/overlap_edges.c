@@ -55,7 +55,8 @@ static struct place find_place(const struct collector *collector, uint32_t id) {
   if (position == NO_BLOCK)
     return (struct place){NO_BLOCK};
   const struct block *partner = &collector->functions[side == OLD ? NEW : OLD]->blocks[position];
-  bool same = block->hash && !((block->hash ^ partner->hash) & (BLOCK_LOOSE | BLOCK_STRONG));
+  bool same = collector->matching->hashes_comparable && block->hash &&
+              !((block->hash ^ partner->hash) & (BLOCK_LOOSE | BLOCK_STRONG));
   return (struct place){side == NEW ? id : partner->id, !same};
 }
 
@@ -103,8 +104,12 @@ static int compare_sites(const struct edge *a, const struct edge *b) {
   return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->call, b->call);
 }
 
-bool edges_share_site(const struct edge *a, const struct edge *b) {
-  return compare_sites(a, b) == 0;
+size_t edges_site_end(const struct edge_comparison *comparison, size_t first) {
+  const struct edge *edges = comparison->edges.items;
+  size_t end = first + 1;
+  while (end < comparison->edges.count && compare_sites(&edges[first], &edges[end]) == 0)
+    end++;
+  return end;
 }
 
 static int compare_edges(const void *left, const void *right) {
@@ -136,22 +141,47 @@ static void join_equal_edges(struct edge_comparison *comparison) {
   comparison->edges.count = kept;
 }
 
-/* Where offsets have moved, an edge that one side lacks may well be there under other offsets. */
-static void drop_one_sided_edges(struct edge_comparison *comparison) {
-  size_t kept = 0;
+static bool is_on_both_sides(const struct edge *edge) {
+  return edge->counts[OLD] > 0 && edge->counts[NEW] > 0;
+}
+
+/* In code that moved, a few edges still meet others at the same offsets by chance. */
+static bool offsets_held(const struct edge_comparison *comparison) {
+  size_t taken[SIDES] = {0}, shared = 0;
   for (size_t i = 0; i < comparison->edges.count; i++) {
-    struct edge edge = comparison->edges.items[i];
-    enum side side = edge.counts[OLD] ? OLD : NEW;
-    if (edge.counts[OLD] && edge.counts[NEW])
-      comparison->edges.items[kept++] = edge;
-    else
-      comparison->uncompared[side] = count_add(comparison->uncompared[side], edge.counts[side]);
+    const struct edge *edge = &comparison->edges.items[i];
+    taken[OLD] += edge->counts[OLD] > 0;
+    taken[NEW] += edge->counts[NEW] > 0;
+    shared += is_on_both_sides(edge);
+  }
+  return 2 * shared >= MIN(taken[OLD], taken[NEW]);
+}
+
+/* Across builds, an edge that one side lacks may well be there under other offsets. What remains
+ * of its branch is then not the whole story. */
+static void keep_unmoved_edges(struct edge_comparison *comparison) {
+  struct edge *edges = comparison->edges.items;
+  bool held = offsets_held(comparison);
+  size_t kept = 0;
+  for (size_t first = 0, end; first < comparison->edges.count; first = end) {
+    end = edges_site_end(comparison, first);
+    size_t first_kept = kept;
+    for (size_t i = first; i < end; i++) {
+      if (held && is_on_both_sides(&edges[i]))
+        edges[kept++] = edges[i];
+      else
+        for (enum side side = OLD; side < SIDES; side++)
+          comparison->uncompared[side] =
+              count_add(comparison->uncompared[side], edges[i].counts[side]);
+    }
+    for (size_t i = first_kept; i < kept; i++)
+      edges[i].guessed = kept - first_kept < end - first;
   }
   comparison->edges.count = kept;
 }
 
 void edges_compare(struct edge_comparison *comparison, const struct matching *matching,
-                   const struct function *old, const struct function *new) {
+                   const struct function *old, const struct function *new, enum code_verdict code) {
   bool has_blocks = profile_has_blocks(matching->profiles[OLD]);
   comparison->edges.count = 0;
   comparison->uncompared[OLD] = comparison->uncompared[NEW] = 0;
@@ -169,7 +199,7 @@ void edges_compare(struct edge_comparison *comparison, const struct matching *ma
       collect_record(&collector, &function->records[i]);
   }
   join_equal_edges(comparison);
-  if (!has_blocks && match_code_verdict(matching, old, new) == CODE_CHANGED)
-    drop_one_sided_edges(comparison);
+  if (!has_blocks && (matching->two_builds || code == CODE_CHANGED))
+    keep_unmoved_edges(comparison);
   block_matching_free(&blocks);
 }

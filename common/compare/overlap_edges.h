@@ -16,7 +16,7 @@ struct edge {
     uint32_t function;
   } callee;        /* NO_FUNCTION for a branch or an unknown callee. */
   uint64_t target; /* A place; for a call, where it enters the callee. */
-  bool guessed;    /* One of its blocks pairs with a block of other instructions. */
+  bool guessed;    /* Nothing proves that it leaves the same instruction on both sides. */
   uint64_t counts[SIDES], mispredictions[SIDES];
 };
 
@@ -28,9 +28,10 @@ struct edge_comparison {
 
 /* False if the two profiles' edges are of different kinds, as those of fdata and YAML are. */
 bool edges_comparable(const struct matching *matching);
-/* Fills `comparison` for an old function and its partner. Needs edges_comparable(). */
+/* Fills `comparison` for an old function and its partner, with `code` the verdict on the two.
+ * Needs edges_comparable(). */
 void edges_compare(struct edge_comparison *comparison, const struct matching *matching,
-                   const struct function *old, const struct function *new);
-/* True if both edges are choices of one branch or of one call instruction. */
-bool edges_share_site(const struct edge *a, const struct edge *b);
+                   const struct function *old, const struct function *new, enum code_verdict code);
+/* The end of the run of edges from `first` on that are choices of one branch or call. */
+size_t edges_site_end(const struct edge_comparison *comparison, size_t first);
 #endif

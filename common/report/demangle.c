@@ -23,10 +23,10 @@ static void add_piece(const char *piece, size_t length, void *context) {
     text_add(expansion->out, piece, length);
 }
 
-static bool expand(struct text *out, demangler *run, const char *mangled, int options) {
+static bool expand(struct text *out, demangler *run, const char *mangled) {
   struct expansion expansion = {out, out->length + LONGEST_EXPANSION};
   if (setjmp(expansion.too_long) == 0) {
-    if (run(mangled, options, add_piece, &expansion))
+    if (run(mangled, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP, add_piece, &expansion))
       return true;
   }
   out->length = expansion.limit - LONGEST_EXPANSION;
@@ -67,22 +67,20 @@ static bool may_count_for_long(const char *mangled) {
   return false;
 }
 
-static bool expand_either(struct text *out, const char *mangled, bool legacy_rust, int options) {
+static bool expand_either(struct text *out, const char *mangled, bool legacy_rust) {
   if (strlen(mangled) > LONGEST_EXPANSION)
     return false;
   if (mangled[1] == 'R')
-    return !may_count_for_long(mangled) && expand(out, rust_demangle_callback, mangled, options);
-  return (legacy_rust && expand(out, rust_demangle_callback, mangled, options)) ||
-         (!may_search_for_long(mangled) &&
-          expand(out, cplus_demangle_v3_callback, mangled, options));
+    return !may_count_for_long(mangled) && expand(out, rust_demangle_callback, mangled);
+  return (legacy_rust && expand(out, rust_demangle_callback, mangled)) ||
+         (!may_search_for_long(mangled) && expand(out, cplus_demangle_v3_callback, mangled));
 }
 
 void demangle_add(struct text *out, const char *name, enum name_style style) {
   if (style != NAME_RAW && name[0] == '_' && (name[1] == 'Z' || name[1] == 'R')) {
     size_t legacy = legacy_rust_length(name), length = legacy ? legacy : strcspn(name, "./@");
     char *mangled = allocated(strndup(name, length));
-    int options = style == NAME_FULL ? DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP : DMGL_ANSI;
-    if (expand_either(out, mangled, legacy > 0, options))
+    if (expand_either(out, mangled, legacy > 0))
       name += length;
     free(mangled);
   }

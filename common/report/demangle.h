@@ -4,9 +4,8 @@
 #include "base/text.h"
 
 enum name_style {
-  NAME_RAW,   /* As in the profile: --no-demangle. */
-  NAME_FULL,  /* llvm::Value::setName(llvm::Twine const&).cold/1 */
-  NAME_SHORT, /* llvm::Value::setName.cold/1 */
+  NAME_RAW,  /* As in the profile: --no-demangle. */
+  NAME_FULL, /* llvm::Value::setName(llvm::Twine const&).cold/1 */
 };
 
 /* Adds `name` in `style`, not yet escaped. Suffixes such as ".cold", ".llvm.7", "/1" and "@PLT"

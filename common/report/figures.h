@@ -7,11 +7,6 @@ struct figure {
   char text[32];
 };
 
-/* part / whole, or 0 if `whole` is 0. */
-static inline double share_of(uint64_t part, uint64_t whole) {
-  return whole ? (double)part / (double)whole : 0;
-}
-
 /* "41.1%". Only exactly none and all are "-" and "100%"; near them it is "<0.1%" and ">99.9%".
  * NaN is "n/a". */
 struct figure figure_share(double share);

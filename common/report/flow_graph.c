@@ -1,5 +1,6 @@
 #include "report/flow_graph.h"
 
+#include "compare/overlap.h"
 #include "model/listing.h"
 #include "report/figures.h"
 #include "report/flow.h"
@@ -77,7 +78,7 @@ static void add_node(struct drawing *drawing, size_t index, size_t first_call, s
   if (first_call < end_call)
     add_calls(drawing, &drawing->flow.calls.items[first_call], end_call - first_call);
   text_add_char(out, '"');
-  heat_add_node_style(out, share_of(node->heat, drawing->hottest_node));
+  heat_add_node_style(out, share_of(node->heat, (double)drawing->hottest_node));
   if (is_marked(drawing, node->key))
     text_add_string(out, ", color=\"#0550ae\", penwidth=2.5");
   text_add_string(out, "];\n");
@@ -115,7 +116,7 @@ static void add_edges(struct drawing *drawing) {
       text_add_format(drawing->out, "label=\" %s\"", figure_count(edge->count).text);
     else
       text_add_string(drawing->out, "style=dashed");
-    heat_add_edge_style(drawing->out, share_of(edge->count, hottest));
+    heat_add_edge_style(drawing->out, share_of(edge->count, (double)hottest));
     text_add_string(drawing->out, "];\n");
   }
 }

@@ -1,7 +1,7 @@
 #include "report/heat.h"
 
 #include "report/escape.h"
-#include "report/labels.h"
+#include "report/shorten.h"
 
 #include <math.h>
 

@@ -58,6 +58,15 @@ json_object *json_hash(uint64_t hash) {
   return hash ? json_text(digits) : NULL;
 }
 
+json_object *json_format(enum profile_format format) {
+  static const char *const keys[FORMAT_COUNT] = {
+      [FORMAT_EMPTY] = "empty", [FORMAT_FDATA] = "fdata",
+      [FORMAT_YAML] = "yaml",   [FORMAT_PREAGGREGATED] = "preaggregated",
+      [FORMAT_DUMP] = "dump",
+  };
+  return json_text(keys[format]);
+}
+
 json_object *json_map(void) {
   return allocated(json_object_new_object());
 }

@@ -11,7 +11,7 @@
  * A NULL value is null. Whatever is given a value takes it over. Keys are string literals. */
 #ifndef REPORT_JSON_H
 #define REPORT_JSON_H
-#include "base/text.h"
+#include "model/header.h"
 
 #include <json-c/json.h>
 #include <stdio.h>
@@ -25,6 +25,8 @@ json_object *json_count(uint64_t count);
 json_object *json_flag(bool value);
 /* A hash as a string, "0x1F", since many parsers round 64-bit numbers; null for 0. */
 json_object *json_hash(uint64_t hash);
+/* "fdata", "yaml", "preaggregated", "dump" or "empty". */
+json_object *json_format(enum profile_format format);
 
 json_object *json_map(void);
 /* `key` is not in the map yet. */

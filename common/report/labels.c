@@ -16,28 +16,6 @@ const char *labels_get(struct labels *labels, uint32_t function) {
   return labels->made[function];
 }
 
-static bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
-}
-
-void label_add_within(struct text *out, const char *label, size_t width) {
-  size_t characters = 0;
-  for (const char *at = label; *at; at++)
-    characters += starts_character(*at);
-  if (characters <= width || width < 3) {
-    text_add_string(out, label);
-    return;
-  }
-  size_t tail = (width - 3) / 3, head = width - 3 - tail, seen = 0;
-  for (const char *at = label; *at; at++) {
-    seen += starts_character(*at);
-    if (seen <= head || seen > characters - tail)
-      text_add_char(out, *at);
-    else if (seen == head + 1 && starts_character(*at))
-      text_add_string(out, "...");
-  }
-}
-
 void labels_free(struct labels *labels) {
   arena_free(&labels->arena);
   labels->made = NULL;

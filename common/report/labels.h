@@ -14,7 +14,5 @@ struct labels {
 
 /* Demangled and fit for a terminal; valid until labels_free(). NO_FUNCTION is "[unknown]". */
 const char *labels_get(struct labels *labels, uint32_t function);
-/* Adds `label`, cut to `width` characters with "..." in its middle if it is longer. */
-void label_add_within(struct text *out, const char *label, size_t width);
 void labels_free(struct labels *labels);
 #endif

@@ -36,6 +36,15 @@ def weighing(name, weight):
     return chain(name, [(name, 0), (name, 1)], weight)
 
 
+def without_block_hashes(functions):
+    return [{**f, "blocks": [{**b, "hash": 0} for b in f["blocks"]]} for f in functions]
+
+
+def fdata_function(name, edges):
+    """Edges are (source offset, target offset, count)."""
+    return "".join(f"1 {name} {source:x} 1 {name} {target:x} 0 {count}\n" for source, target, count in edges)
+
+
 def yaml_profile(functions, first_fid=1, **header):
     """Calls name their callees; this numbers them."""
     functions = json.loads(json.dumps(functions))

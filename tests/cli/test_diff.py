@@ -119,6 +119,14 @@ class Figures(DiffCase):
         self.assertGreater(report["overlap"]["functions"], 0.99)
         self.assertIsNone(report["overlap"]["edges"])
 
+    def test_fdata_against_yaml_has_no_diff_of_pairs(self):
+        text = self.diff(EXAMPLES / "v1.sort.fdata", yaml_profile([weighing("partition/1", 5)]), "-u").stdout
+        self.assertEqual(set(re.findall(r"^\+\+\+ (.*)", text, re.M)), {"/dev/null"})
+
+    def test_formats_are_spelled_as_boltprof_show_does(self):
+        for ending in ("yaml", "fdata", "dump"):
+            self.assertEqual(self.report(*[EXAMPLES / f"v1.sort.{ending}"] * 2)["old"]["format"], ending)
+
     def test_preaggregated_text_with_a_binary_for_each_side(self):
         texts = []
         for binary, source, counts in [("one", "", (70, 30)), ("two", "int pad(int x) { return x * 77; }", (6, 4))]:
@@ -240,6 +248,16 @@ Only in old: 1 function (50.0% of the old weight). Only in new: 1 function (75.0
                     self.assertNotRegex(text, r"(?i)\b(nan|inf)\b")
             self.assertEqual(self.report(old, new)["overlap"], {"functions": None, "edges": None})
 
+    def test_what_came_and_went(self):
+        text = self.diff([weighing("f", 999), weighing("gone", 1)],
+                         [weighing("f", 999), chain("fresh", "x" * 2, 1), weighing("idle", 0)]).stdout
+        self.assertRegex(text, "(?s)Only in new: 2 functions.*fresh  appeared.*gone   vanished")
+
+    def test_a_difference_too_small_to_list_points_to_the_diff(self):
+        old, new = ([weighing("f", count), weighing("g", 100000)] for count in (1000, 1001))
+        self.assertIn("-u shows", self.diff(old, new).stdout)
+        self.assertNotIn("-u shows", self.diff(old, new, "-u").stdout)
+
     def test_top_and_function(self):
         old, new = ([weighing(f"f{i}", i if rising else 30 - i) for i in range(1, 30)] for rising in (True, False))
         for options, rows in [((), 10), (("--top=2",), 2), (("--top=0",), 28), (("--function=^f2.$",), 10),
@@ -291,6 +309,13 @@ class Unified(DiffCase):
                 lines = self.changed_lines(self.DUMP, re.sub(pattern, edit, self.DUMP.read_text(), count=1))
                 self.assertEqual([line[0] for line in lines], ["-", "+"])
                 self.assertIn(edit, lines[1])
+
+    def test_a_block_that_moved_keeps_its_label(self):
+        def log(*order):
+            blocks = [f".L{name} (1 instructions, align : 1)\n    00000000: \t{name}\n" for name in ("entry", *order)]
+            return f'Binary Function "f" after building cfg {{\n}}\n{"".join(blocks)}End of Function "f"\n'
+        lines = self.changed_lines(log("ret", "int3", "hlt"), log("int3", "hlt", "ret"))
+        self.assertEqual(lines, ["-.L1:", "-    ret", "+.L1:", "+    ret"])
 
     def test_hottest_first_and_narrowed(self):
         old = [weighing("a", 10), weighing("b", 500), weighing("c", 90), weighing("same", 900)]

@@ -6,7 +6,7 @@ import os
 import re
 import unittest
 
-from diff_support import DiffCase, chain, weighing
+from diff_support import DiffCase, block, chain, function, weighing
 from harness import BIN, EXAMPLES, tool
 
 HOSTILE = '<script>alert(1)</script>|`"&\x1b[31m@user'
@@ -56,6 +56,34 @@ class Names(DiffCase):
         self.assertEqual(self.report(old, new)["functions"][0]["new"], "_ZN3app3runEi")
 
 
+class Text(DiffCase):
+    @staticmethod
+    def method(name, argument):
+        """ns::Map<ns::ARGUMENT, ns::Xxx...>::NAME(int, int, ...), mangled."""
+        return f"_ZN2ns3MapINS_{len(argument)}{argument}ENS_90{'X' * 90}EE{len(name)}{name}E{'i' * 30}"
+
+    def sides(self):
+        callees = [self.method("visit", argument) for argument in ("Left", "Right")]
+        for count, key in ((90, "Before"), (10, "After")):
+            counts = count, 100 - count
+            choice = block(0, "a", list(zip((1, 2), counts)), list(zip((1, 1), callees, counts)))
+            yield [function(self.method("walk", "Key"), [choice, block(1, "b"), block(2, "c")]),
+                   *(weighing(callee, 0) for callee in callees), chain(self.method("find", key), "uvwxyz", count),
+                   weighing("é" * 20, count), weighing("plain" * 60, 100 - count)]
+
+    def test_long_names_fit_and_still_differ(self):
+        text = self.diff(*self.sides()).stdout
+        self.assertLessEqual(max(map(len, text.splitlines())), 120)
+        self.assertRegex(text, r"ns::Map<\.\.\.>::find\(\.\.\.\) +was \.\.\.Before, ")
+        self.assertRegex(text, r"now calls \.\.\.Right, .*, not \.\.\.Left, ")
+        movers = text.split("\n\n")[1].splitlines()[1:]
+        self.assertEqual(len(movers), 4)
+        self.assertEqual(len({row.rindex("  ") for row in movers}), 1, text)
+
+    def test_raw_names_stay_whole(self):
+        self.assertIn(self.method("find", "Before"), self.diff(*self.sides(), "--no-demangle").stdout)
+
+
 class Markdown(DiffCase):
     def test_names_stay_in_their_cells(self):
         rows = [line for line in self.diff(*hostile_sides(), "--format=markdown").stdout.splitlines() if "|" in line]
@@ -64,7 +92,7 @@ class Markdown(DiffCase):
 
     def test_fits_a_comment(self):
         old, new = ([weighing(f"f{i}" + "x" * 300, 1 + (i + shift) % 2 * 99) for i in range(300)] for shift in (0, 1))
-        for options in (["--top=0"], ["-u"]):
+        for options in (["--top=0", "--no-demangle"], ["-u"]):
             text = self.diff(old, new, "--format=markdown", *options).stdout
             self.assertTrue(60000 < len(text) <= 65536, len(text))
             self.assertIn("left out", text.splitlines()[-1])

@@ -43,9 +43,14 @@ class Git(Case):
         self.git("mv", "app.yaml", "moved.yaml")
         self.assertIn("`a/app.yaml` → `b/moved.yaml`", self.git("diff", "-M", "HEAD"))
 
+    def test_a_rename_without_a_message(self):
+        side = "app.yaml", "0" * 40, "100644"
+        done = self.boltprof("diff", "--git", "app.yaml", *side, *side, "moved.yaml")
+        self.assertIn("a/app.yaml -> b/moved.yaml", done.stdout)
+
     def test_unmerged_and_wrong_arguments(self):
         self.assertIn("unmerged", self.boltprof("diff", "--git", "app.yaml").stderr)
-        self.assertIn("7 or 9 arguments", self.boltprof("diff", "--git", "a", "b", status=2).stderr)
+        self.assertIn("7 to 9 arguments", self.boltprof("diff", "--git", "a", "b", status=2).stderr)
 
     def test_textconv(self):
         self.git("config", "--unset", "diff.bolt.command")

@@ -3,7 +3,7 @@
 import random
 import unittest
 
-from diff_support import DiffCase, block, chain, function, weighing, yaml_profile
+from diff_support import DiffCase, block, chain, fdata_function, function, weighing, without_block_hashes, yaml_profile
 from harness import EXAMPLES
 
 
@@ -72,6 +72,19 @@ class Code(DiffCase):
             with self.subTest(old):
                 self.assertNotIn(old, self.pairs(run(1, old), run(2, new)))
 
+    def test_a_small_rebuild_changes_an_lto_suffix_with_the_code(self):
+        def build(name):
+            return [chain(f"f{i}", body(i), calls=[name] * (i == 0)) for i in range(20)] + [chain(name, body(name))]
+        self.assertEqual(self.pairs(build("g.llvm.1"), build("g.llvm.2"))["g.llvm.1"], ("g.llvm.2", "common-name"))
+
+    def test_small_functions_are_not_alike_by_their_shape(self):
+        def blocks(name):
+            return without_block_hashes([chain("main", "ab", calls=[name]), weighing(name, 9)])
+        for side in ("1 main 4 1 {0} 0 0 9\n1 {0} 4 1 {0} 8 0 9\n".format, "no_lbr\n1 main 0 5\n1 {} 0 5\n".format,
+                     blocks):
+            with self.subTest(side("f")):
+                self.assertEqual(self.pairs(side("f"), side("g")), {"main": ("main", "name")})
+
     def test_other_workloads_bring_no_false_renames(self):
         for ending in ("yaml", "fdata", "dump"):
             for new, renames in (("v1.search", {}), ("v2.search", {"checksum": "shelf_digest"})):
@@ -87,6 +100,12 @@ class Code(DiffCase):
                 self.assertIsNone(report["functions"][0]["code_changed"])
                 self.assertIn("not comparable", report["notes"][-1])
                 self.assertEqual(report["overlap"]["edges"], None if "dfs_order" in header else 1)
+
+    def test_two_releases_hash_one_binary_differently(self):
+        for count, changed in ((3, True), (8, False)):
+            old, new = (yaml_profile([function(f"f{i}", [block(0, "a")], (release, i)) for i in range(count)],
+                                     binary_build_id="abc1", hash_func="std-hash") for release in (15, 16))
+            self.assertEqual(self.report(old, new)["code_changed"], changed)
 
     def test_order_fids_and_scale_change_no_pair(self):
         rng = random.Random(1)
@@ -127,6 +146,44 @@ class Blocks(DiffCase):
         report = self.report([old, weighing("g", 100)], [new, weighing("g", 100)])
         self.assertEqual((report["old"]["uncompared_share"], report["new"]["uncompared_share"]), (0, 0.25))
         self.assertEqual(report["overlap"], {"functions": 1, "edges": 0.75})
+
+
+class TwoBuilds(DiffCase):
+    """Nothing is compared edge by edge, or flips, without evidence that it is the same branch."""
+
+    def fdata(self, old, new):
+        """A large function that has moved proves that there are two builds."""
+        large = [fdata_function("large", [(16 * i + shift, 200, 10) for i in range(10)]) for shift in (1, 2)]
+        return self.report(large[0] + fdata_function("f", old), large[1] + fdata_function("f", new))
+
+    def test_a_moved_target_is_no_flip(self):
+        for old, new in [([(1, 9, 100)], [(1, 8, 100)]),
+                         ([(1, 9, 90), (1, 3, 10)], [(1, 8, 90), (1, 3, 10)]),
+                         ([(1, 9, 80), (1, 3, 15), (1, 5, 5)], [(1, 8, 80), (1, 3, 5), (1, 5, 15)])]:
+            with self.subTest(old):
+                self.assertEqual(self.fdata(old, new)["flipped_branches"], [])
+
+    def test_a_branch_that_kept_its_targets_flips(self):
+        report = self.fdata([(1, 9, 90), (1, 3, 10)], [(1, 9, 10), (1, 3, 90)])
+        self.assertEqual([flip["new_target"] for flip in report["flipped_branches"]], [3])
+        self.assertEqual((report["overlap"]["edges"], report["new"]["uncompared_share"]), (0.1, 0.5))
+
+    def test_an_edge_that_meets_another_by_chance_is_not_compared(self):
+        report = self.fdata([(1, 3, 40), (5, 7, 30), (9, 11, 30)], [(2, 4, 40), (5, 7, 30), (10, 12, 30)])
+        self.assertEqual((report["overlap"]["edges"], report["new"]["uncompared_share"]), (0, 1))
+
+    def test_another_direct_callee_is_no_new_target(self):
+        def build(callee):
+            return [chain("f", "ab", calls=[callee]), weighing("g", 1), weighing("h", 1), chain("edited", callee * 2)]
+        self.assertEqual(self.report(build("g"), build("h"))["retargeted_calls"], [])
+
+    def test_without_hashes_blocks_of_other_sizes_do_not_flip(self):
+        def build(insns, taken, **header):
+            blocks = [block(0, "a", [(1, taken), (2, 100 - taken)], insns=insns), block(1, "b"), block(2, "c")]
+            return yaml_profile([function("f", blocks)], **header)
+        for insns, flips in ((3, 1), (4, 0)):
+            report = self.report(build(3, 90), build(insns, 10, hash_func="std-hash"))
+            self.assertEqual(len(report["flipped_branches"]), flips)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,23 @@ class ShowCase(Case):
 
 
 class Summary(ShowCase):
+    def test_shares_of_the_largest_counts(self):
+        name = self.write("a", fdata_of({f"f{i}": 2**63 - 1 for i in range(4)}))
+        report = self.json(name)
+        self.assertEqual([function["share"] for function in report["functions"]], [0.25] * 4)
+        self.assertEqual([mark["functions"] for mark in report["spread"]], [2, 4, 4])
+        self.assertIn("at least 18,446,744,073,709,551,615 branches", self.show(name))
+
+    def test_a_weight_that_saturates_is_told(self):
+        name = self.write("a", "".join(f"1 f {i} 1 f 9 0 {2**63 - 1}\n" for i in range(3)))
+        self.assertIn("weights stopped at 2^64-1", self.boltprof("show", name).stderr)
+
+    def test_long_names_fit_unless_asked_for(self):
+        name = self.write("a", fdata_of({"_Z1f" + "i" * 40: 1}))
+        self.assertTrue(self.show(name).endswith("  f(...)\n"))
+        self.assertIn(", ".join(["int"] * 40), self.show("--function=f", name))
+        self.assertIn("i" * 40, self.show("--no-demangle", name))
+
     def test_whole_summary(self):
         self.assertEqual(self.show("--top", "2", self.write("a.fdata", FDATA)), """\
 File:       a.fdata

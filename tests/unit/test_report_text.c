@@ -2,7 +2,7 @@
 #include "report/escape.h"
 #include "report/figures.h"
 #include "report/json.h"
-#include "report/labels.h"
+#include "report/shorten.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -19,10 +19,6 @@ static void code_in_table(struct text *out, const char *string) {
   escape_markdown_code(out, string, true);
 }
 
-static void within_ten(struct text *out, const char *string) {
-  label_add_within(out, string, 10);
-}
-
 static void test_escapes(void **state) {
   (void)state;
   static const struct {
@@ -37,12 +33,37 @@ static void test_escapes(void **state) {
       {code_in_table, "`a``", "``` `a`` ```"},
       {escape_markdown_fence, "a ```` b", "`````"},
       {escape_dot, "\"\\N&lt;", "\\\"\\\\N&amp;lt;"},
-      {within_ten, "0123456789", "0123456789"},
-      {within_ten, "ééééééabcdéé", "ééééé...éé"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     struct text text = {0};
     cases[i].escape(&text, cases[i].string);
+    expect_text(&text, cases[i].expected);
+  }
+}
+
+static void test_shortening(void **state) {
+  (void)state;
+  static const char map[] = "a::Map<b::Pair<char, long>, long>::find(b::Key const&) const";
+  static const struct {
+    const char *label, *rival;
+    size_t width;
+    const char *expected;
+  } cases[] = {
+      {"0123456789", "", 10, "0123456789"},
+      {"ééabcdéééééé", "", 10, "éé...ééééé"},
+      {map, "", 60, map},
+      {map, "", 59, "a::Map<b::Pair<char, long>, long>::find(...) const"},
+      {map, "", 45, "a::Map<b::Pair<...>, long>::find(...) const"},
+      {map, "", 30, "a::Map<...>::find(...) const"},
+      {"a::operator<<(long, long)", "", 20, "a::operator<<(...)"},
+      {"a<long>::operator->()", "", 20, "a<...>::operator->()"},
+      {"never(closed<at all", "", 12, "nev...at all"},
+      {map, "a::Map<b::Pair<char, bool>, long>::find(b::Key const&) const", 30,
+       "...long>, long>::find(b::Ke..."},
+  };
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct text text = {0};
+    label_add_unlike(&text, cases[i].label, cases[i].rival, cases[i].width);
     expect_text(&text, cases[i].expected);
   }
 }
@@ -62,7 +83,7 @@ static void test_demangling(void **state) {
   } cases[] = {
       {"_ZN1a1fEi", NAME_RAW, "_ZN1a1fEi"},
       {"_ZN1a1fEi.cold/1", NAME_FULL, "a::f(int).cold/1"},
-      {"_ZN1a1fEi.llvm.123", NAME_SHORT, "a::f.llvm.123"},
+      {"_ZN1a1fEi.llvm.123", NAME_FULL, "a::f(int).llvm.123"},
       {"_ZL1fv/dir/x.cpp/2", NAME_FULL, "f()/dir/x.cpp/2"},
       {"_Znwm@PLT", NAME_FULL, "operator new(unsigned long)@PLT"},
       {"_Z1fIJicEEvDpT_", NAME_FULL, "f<int, char>(int, char)"},
@@ -131,11 +152,9 @@ static void test_json(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(test_escapes),
-      cmocka_unit_test(test_demangling),
-      cmocka_unit_test(test_names_that_explode_stay_raw),
-      cmocka_unit_test(test_figures),
-      cmocka_unit_test(test_json),
+      cmocka_unit_test(test_escapes),    cmocka_unit_test(test_shortening),
+      cmocka_unit_test(test_demangling), cmocka_unit_test(test_names_that_explode_stay_raw),
+      cmocka_unit_test(test_figures),    cmocka_unit_test(test_json),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
