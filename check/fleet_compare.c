@@ -6,7 +6,8 @@
 
 #include <inttypes.h>
 
-enum { HEAVY_FACTOR = 20, LEAST_PEERS = 3 };
+/* Hosts of different workloads differ in weight by nature, so they are allowed more. */
+enum { HEAVY_AMONG_ALIKE = 20, HEAVY_AMONG_UNLIKE = 150, LEAST_PEERS = 3 };
 
 const char *oddity_name(enum oddity oddity) {
   static const char *const names[] = {"damaged", "format", "build", "weight", "workload", "empty"};
@@ -116,23 +117,30 @@ static void name_other_workload(struct fleet *fleet, const struct host *host) {
   name_outlier(fleet, host, ODD_WORKLOAD, distance, &reason);
 }
 
-/* `peers` are sorted by weight. A host is heavy if it is far above the median, and either beyond
+/* `peers` are sorted by weight. */
+static double quartile(struct host *const *peers, size_t count, size_t which) {
+  const struct host *host = peers[which * (count - 1) / 4];
+  return (double)host->weight;
+}
+
+/* A host is heavy if it is far above the median, and either beyond
  * what the spread of its peers explains, or heavier than all of them together. */
-static void name_heavy(struct fleet *fleet, struct host *const *peers, size_t count) {
-  double median = (double)peers[(count - 1) / 2]->weight, total = 0;
-  double upper = (double)peers[3 * (count - 1) / 4]->weight;
-  double spread = upper / (double)peers[(count - 1) / 4]->weight;
+static void name_heavy(struct fleet *fleet, struct host *const *peers, size_t count,
+                       unsigned factor) {
+  double median = quartile(peers, count, 2), total = 0;
+  double upper = quartile(peers, count, 3);
+  double spread = upper / quartile(peers, count, 1);
   for (size_t i = 0; i < count; i++)
     total += (double)peers[i]->weight;
   for (size_t i = 0; i < count; i++) {
     double weight = (double)peers[i]->weight;
-    if (weight < HEAVY_FACTOR * median ||
+    if (weight < factor * median ||
         (weight <= upper * spread * spread * spread && 2 * weight <= total))
       continue;
     struct text reason = {0};
     text_add_format(&reason,
                     "outweighs the rest: %s times the median weight, and %s of the total of the "
-                    "%s hosts like it",
+                    "%s hosts compared",
                     figure_count((uint64_t)MIN(weight / median, (double)COUNT_MAX)).text,
                     figure_share(weight / total).text, figure_count(count).text);
     name_outlier(fleet, peers[i], ODD_WEIGHT, weight / median, &reason);
@@ -165,7 +173,9 @@ static void judge_workloads(struct fleet *fleet, host_list *hosts) {
     while (end < kept && pool_of(fleet, hosts->items[end]) == pool_of(fleet, hosts->items[first]))
       end++;
     if (end - first >= LEAST_PEERS)
-      name_heavy(fleet, hosts->items + first, end - first);
+      name_heavy(fleet, hosts->items + first, end - first,
+                 pool_of(fleet, hosts->items[first]) == NO_GROUP ? HEAVY_AMONG_UNLIKE
+                                                                 : HEAVY_AMONG_ALIKE);
   }
 }
 

@@ -138,7 +138,10 @@ class Healthy(Fleet):
         self.assertEqual(self.survey(as_fdata(self.counts(heat=heat), 0) for heat in heats), {})
 
     def test_every_host_with_a_workload_of_its_own(self):
-        self.assertEqual(self.survey(as_fdata(self.counts(i), 0) for i in range(20)), {})
+        texts = [as_fdata(self.counts(i), 0) for i in range(20)]
+        self.assertEqual(self.survey(texts), {})
+        self.assertEqual(self.survey([*texts[:4], as_fdata(self.counts(99, 50), 0)]), {})
+        self.assertEqual(self.survey([*texts[:4], as_fdata(self.counts(99, 2000), 0)]), {4: "weight"})
 
     def test_weights_that_spread_widely(self):
         self.assertEqual(self.survey(as_fdata(self.counts(0, 1000 ** self.random.random()), 0) for _ in range(200)), {})
