@@ -95,7 +95,8 @@ void keys_judge_hashes(struct report *report, const struct read_log *log,
                        const struct header *header) {
   uint64_t line = log->key_lines[header->states_hash_func ? KEY_HASH_FUNC : KEY_HEADER];
   struct text releases = {0};
-  release_set others = EVERY_RELEASE & ~releases_hashing_like(header);
+  release_set others =
+      EVERY_RELEASE & ~releases_hashing_like(header, log->key_lines[KEY_BLOCK_HASH]);
   releases_describe(&releases, others);
   report_add(report, (struct finding){"stale-hashes", SEVERITY_NOTE, 0, others, false, line},
              "%s, which BOLT %s cannot reproduce, so every function is stale there; fdata suits "

@@ -114,9 +114,17 @@ static void respell_event(const struct header *header, string_list *messages) {
   strings_add_format(messages, "BOLT rejects a comma in an event, so it is written as '%s'", event);
 }
 
+static bool has_block_hashes(const struct profile *profile) {
+  for (uint32_t f = 0; f < profile->function_count; f++)
+    for (uint32_t b = 0; b < profile->functions[f].block_count; b++)
+      if (profile->functions[f].blocks[b].hash)
+        return true;
+  return false;
+}
+
 static bool check_hashes(const struct fitting *self, struct error *err) {
   const struct header *header = &self->profile->header;
-  if (releases_hashing_like(header) & release_bit(self->release))
+  if (releases_hashing_like(header, has_block_hashes(self->profile)) & release_bit(self->release))
     return true;
   const char *reason =
       !header->dfs_order && !knows(self, KEY_DFS_ORDER)

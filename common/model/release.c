@@ -18,14 +18,15 @@ release_set releases_knowing(enum key key) {
   return found;
 }
 
-release_set releases_hashing_like(const struct header *header) {
+release_set releases_hashing_like(const struct header *header, bool has_block_hashes) {
   release_set modern = releases_knowing(KEY_HASH_FUNC), ordered = releases_knowing(KEY_DFS_ORDER);
   if (header->xxh3)
     return modern;
   if (!header->states_dfs_order)
     return EVERY_RELEASE & ~ordered;
-  /* merge-fdata adds `dfs-order: true` to the files of releases that know no other order. */
-  return (header->dfs_order ? EVERY_RELEASE : ordered) & ~modern;
+  /* merge-fdata adds `dfs-order: true` to the files of releases that know no other order, but
+   * no block hashes. */
+  return (header->dfs_order && !has_block_hashes ? EVERY_RELEASE : ordered) & ~modern;
 }
 
 void releases_describe(struct text *out, release_set releases) {

@@ -21,7 +21,7 @@ release_set releases_with(unsigned traits);
 release_set releases_knowing(enum key key);
 /* Those that can give a binary's functions the hashes of a YAML profile with this header. For
  * std-hash that is true of the writer alone, which the file does not name. */
-release_set releases_hashing_like(const struct header *header);
+release_set releases_hashing_like(const struct header *header, bool has_block_hashes);
 
 /* Adds "15, 16", "19-22" or "none". */
 void releases_describe(struct text *out, release_set releases);

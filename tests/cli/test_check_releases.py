@@ -109,6 +109,8 @@ class ForBolt(Case):
             (16, self.profiles["22.yaml"], "address order"),
             (17, self.profiles["22.yaml"], "cannot compute xxh3"),
             (22, self.profiles["16.yaml"], "std-hash of another release"),
+            # As merge-fdata 19 writes it.
+            (16, bolt_edits.without("hash-func")(self.edited("dfs-order true", "19.yaml")), "another release"),
             (22, "", "no counts"),
             (22, self.edited("functions without a value"), "no counts"),
             (19, self.edited("trace", "branches.pa"), "does not read 'T' records"),
