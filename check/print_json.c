@@ -69,7 +69,7 @@ static json_object *file_json(const struct survey *survey, size_t position) {
   const struct report *report = &survey->reports[position];
   json_object *map = json_map();
   json_put(map, "file", json_text(input_name(report->path)));
-  json_put(map, "format", json_text(format_name(report->format)));
+  json_put(map, "format", json_format(report->format));
   json_put(map, "unreadable", json_text(report->trouble));
   json_put(map, "errors", json_count(report->counts[SEVERITY_ERROR]));
   json_put(map, "warnings", json_count(report->counts[SEVERITY_WARNING]));

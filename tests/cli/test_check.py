@@ -114,6 +114,7 @@ class Findings(CheckCase):
     def test_writers_and_readers(self):
         self.assertEqual(self.findings((EXAMPLES / "v1.sort.yaml").read_text(), "--strict"), [])
         self.assertEqual((self.report["written_by"], self.report["read_by"]), ([21, 22], [20, 21, 22]))
+        self.assertEqual(self.report["format"], "yaml")
         self.findings(profile(function("a", 1, more="    guid: 0x1\n")))
         self.assertEqual((self.report["written_by"], self.report["read_by"]), ([19], [19, 20, 21, 22]))
         self.findings("E cycles\nS 10 1\n", "--strict")
