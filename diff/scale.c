@@ -3,14 +3,14 @@
 #include "base/count.h"
 #include "compare/match_keys.h"
 
-void scale_see_counts(struct scale_test *test, uint64_t old, uint64_t new) {
-  if (old == 0 || new == 0) {
-    test->failed |= old != new;
+void scale_see_counts(struct scale_test *test, uint64_t was, uint64_t now) {
+  if (was == 0 || now == 0) {
+    test->failed |= was != now;
   } else if (test->factor[OLD] == 0) {
-    test->factor[OLD] = old;
-    test->factor[NEW] = new;
+    test->factor[OLD] = was;
+    test->factor[NEW] = now;
   } else {
-    test->failed |= (fine_count)old * test->factor[NEW] != (fine_count) new * test->factor[OLD];
+    test->failed |= (fine_count)was * test->factor[NEW] != (fine_count)now * test->factor[OLD];
   }
 }
 

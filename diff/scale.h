@@ -9,7 +9,7 @@ struct scale_test {
   bool failed;
 };
 
-void scale_see_counts(struct scale_test *test, uint64_t old, uint64_t new);
+void scale_see_counts(struct scale_test *test, uint64_t was, uint64_t now);
 /* All counts of a pair of functions, and what their blocks say of the code. */
 void scale_see_functions(struct scale_test *test, const struct matching *matching,
                          const struct function *old, const struct function *new,

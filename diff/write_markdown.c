@@ -15,6 +15,12 @@ static bool fits(struct text *out, size_t mark) {
   return false;
 }
 
+static void add_bullet(struct text *out, const char *sentence) {
+  text_add_string(out, "- ");
+  escape_markdown(out, sentence);
+  text_add_char(out, '\n');
+}
+
 static bool add_summary(struct text *out, const struct story *story) {
   text_add_format(out, "### %s\n\n", story->verdict);
   size_t mark = out->length;
@@ -22,16 +28,10 @@ static bool add_summary(struct text *out, const struct story *story) {
   text_add_string(out, " → ");
   escape_markdown_code(out, story->titles[NEW], false);
   text_add_string(out, "\n\n");
-  if (*story->overlap) {
-    text_add_string(out, "- ");
-    escape_markdown(out, story->overlap);
-    text_add_char(out, '\n');
-  }
-  for (size_t i = 0; i < story->facts.count; i++) {
-    text_add_string(out, "- ");
-    escape_markdown(out, story->facts.items[i]);
-    text_add_char(out, '\n');
-  }
+  if (*story->overlap)
+    add_bullet(out, story->overlap);
+  for (size_t i = 0; i < story->facts.count; i++)
+    add_bullet(out, story->facts.items[i]);
   return fits(out, mark);
 }
 

@@ -11,8 +11,7 @@ size_t name_unnumbered_length(const char *name) {
   return end > 1 && name[end - 1] == '/' ? end : length;
 }
 
-/* Legacy Rust names end in "17h", sixteen hex digits that follow the compiler's version, and "E".
- */
+/* Legacy Rust names end in "17h", sixteen hex digits that vary with the compiler, and "E". */
 static size_t without_rust_hash(const char *name, size_t length) {
   enum { HASH_LENGTH = 20 };
   if (length <= HASH_LENGTH || strncmp(name, "_ZN", 3) != 0 || name[length - 1] != 'E')

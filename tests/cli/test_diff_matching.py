@@ -172,6 +172,13 @@ class TwoBuilds(DiffCase):
         report = self.fdata([(1, 3, 40), (5, 7, 30), (9, 11, 30)], [(2, 4, 40), (5, 7, 30), (10, 12, 30)])
         self.assertEqual((report["overlap"]["edges"], report["new"]["uncompared_share"]), (0, 1))
 
+    def test_other_paths_through_one_build_are_all_compared(self):
+        def run(shift, count):
+            steady = "".join(fdata_function(f"f{f}", [(16 * i, 200, 10) for i in range(10)]) for f in range(16))
+            return steady + fdata_function("g", [(16 * i + shift, 200, count) for i in range(10)])
+        report = self.report(run(0, 10), run(160, 1000))
+        self.assertEqual((report["code_changed"], report["new"]["uncompared_share"]), (False, 0))
+
     def test_another_direct_callee_is_no_new_target(self):
         def build(callee):
             return [chain("f", "ab", calls=[callee]), weighing("g", 1), weighing("h", 1), chain("edited", callee * 2)]
