@@ -25,6 +25,9 @@ FLEETS = {
     "yaml-many": (400, "packer-1.5.7.*.yaml"),
 }
 
+# For these, status 1 means "found something".
+FINDERS = {"boltprof-diff", "boltprof-check", "diff"}
+
 
 class Skip(Exception):
     """A benchmark cannot run on this machine; the text says what is missing."""
@@ -100,7 +103,6 @@ def fleet(name: str) -> Path:
 
 
 def run_once(command: Command) -> Cost:
-    """Status 1 is allowed: diff and check use it for "found something"."""
     with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile("w+", errors="replace") as messages:
         start = time.perf_counter()
         # A child of Python would inherit its peak memory; a child of time(1) does not.
@@ -113,10 +115,7 @@ def run_once(command: Command) -> Cost:
         return Cost(seconds, int(report.read().split()[-1]) / 1024)
 
 
-FINDERS = {"boltprof-diff", "boltprof-check", "diff"}
-
-
-def measure(commands: Sequence[Command], budget: float = 4.0) -> list[Cost]:
+def measure(commands: Sequence[Command], budget: float = 3.0) -> list[Cost]:
     """Runs the commands in turn, up to nine times or `budget` seconds each, and returns the medians."""
     runs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(9):

@@ -26,7 +26,7 @@ bool reader_detect(struct input *in, enum profile_format *format, struct error *
     *format = FORMAT_DUMP;
   else if (preaggregated_detect(line))
     *format = FORMAT_PREAGGREGATED;
-  else if (yaml_detect(line))
+  else if (yaml_detect(line) && !line_starts_with(line, "no_lbr")) /* An event ends in a colon. */
     *format = FORMAT_YAML;
   else
     *format = FORMAT_FDATA;

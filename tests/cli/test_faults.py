@@ -13,7 +13,8 @@ from perf_text import mapping, sample, symbols
 
 
 def large_fdata(records=400_000):
-    return "".join(f"1 function{i // 50} {i % 50:x} 1 function{i // 50} 99 0 {i * 7919 % 10007}\n" for i in range(records))
+    return "".join(f"1 function{i // 50} {i % 50:x} 1 function{i // 50} 99 0 {i * 7919 % 10007}\n"
+                   for i in range(records))
 
 
 class Faults(EveryProgram):
@@ -40,7 +41,8 @@ class Faults(EveryProgram):
             time.sleep(0.001)
 
     def start(self, *arguments):
-        process = subprocess.Popen([BIN / "boltprof-merge", *arguments], cwd=self.dir, stderr=subprocess.PIPE, text=True)
+        process = subprocess.Popen([BIN / "boltprof-merge", *arguments], cwd=self.dir, text=True,
+                                   stderr=subprocess.PIPE)
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process

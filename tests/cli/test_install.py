@@ -17,8 +17,9 @@ class Install(Case):
             self.assertTrue((prefix / path).is_file(), path)
         place = prefix / "share/doc/boltprof"
         self.shell(first_example, cwd=place, env={"PATH": f"{prefix}/bin:/usr/bin:/bin", "HOME": str(self.dir)})
-        self.assertEqual(self.command(prefix / "bin/merge-fdata", "v1.sort.fdata", cwd=place / "examples/profiles").stdout,
-                         self.boltprof("merge", ROOT / "examples/profiles/v1.sort.fdata").stdout)
+        profile = place / "examples/profiles/v1.sort.fdata"
+        self.assertEqual(self.command(prefix / "bin/merge-fdata", profile).stdout,
+                         self.boltprof("merge", profile).stdout)
 
     @unittest.skipIf(SANITIZED, "this test makes a build of its own")
     @unittest.skipUnless((ROOT / ".git").exists(), "this is no git checkout")

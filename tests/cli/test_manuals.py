@@ -44,7 +44,8 @@ class Manuals(Case):
                 self.run_page(page, manual_blocks(page))
 
     def test_the_report_in_the_readme_is_real(self):
-        command, report = re.search(r"```text\n\$ (boltprof-diff .*)\n((?s:.*?))```", (ROOT / "README.md").read_text()).groups()
+        readme = (ROOT / "README.md").read_text()
+        command, report = re.search(r"```text\n\$ (boltprof-diff .*)\n((?s:.*?))```", readme).groups()
         self.assertEqual(self.shell(command, cwd=EXAMPLES, status=1).stdout, report)
 
     def test_help_fits_a_screen_and_the_page_has_every_option(self):

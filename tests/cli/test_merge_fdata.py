@@ -35,6 +35,7 @@ class Sums(MergeCase):
             "a dropped event": (["no_lbr cycles:u: \n1 a 1 2\n", "no_lbr\n1 a 1 3\n"], "no_lbr cycles:u:\n1 a 1 5\n"),
             "spellings of an event": (["no_lbr cycles:P:\n1 a 1 2\n", "no_lbr cpu_core/cycles/u:\n1 a 1 3\n"],
                                       "no_lbr cpu_core/cycles/u: cycles:P:\n1 a 1 5\n"),
+            "no space before the event": (["no_lbrcycles:\n1 a 1 2\n"], "no_lbr cycles:\n1 a 1 2\n"),
             "concatenated files": (["no_lbr e\n1 a 1 2\n" * 2], "no_lbr e\n1 a 1 4\n"),
             "a record many times": ([CLEAN * 30000], "1 pick 1b 1 pack 0 30000 600000\n1 pick 2c 1 pick 40 0 90000\n"),
         }

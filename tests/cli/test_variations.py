@@ -38,12 +38,14 @@ class Variations(EveryProgram):
                               "boltprof-check in >/dev/null"])
 
     def test_function_dumps(self):
-        self.assertAlike((EXAMPLES / "v1.sort.dump").read_text(), ["boltprof-show --dump in", "boltprof-diff -u clean in"])
+        self.assertAlike((EXAMPLES / "v1.sort.dump").read_text(),
+                         ["boltprof-show --dump in", "boltprof-diff -u clean in"])
 
     def test_preaggregated_text(self):
         main = symbols(binary())["main"]
         self.assertAlike(f"B {main + 4:x} {main:x} 5 1\nF {main:x} {main + 4:x} 5\n",
-                         ["boltprof-merge in", f"boltprof-show --binary {binary()} --dump in", "boltprof-check in >/dev/null"])
+                         ["boltprof-merge in", f"boltprof-show --binary {binary()} --dump in",
+                          "boltprof-check in >/dev/null"])
 
     def test_perf_text(self):
         self.assertAlike(mapping(binary()) + sample(symbols(binary())["main"]), [self.line("import", "in")])
