@@ -64,23 +64,28 @@ bool perf_is_ordinary_file(struct line path);
 /* True for the events whose samples tell which data an instruction loaded. */
 bool perf_is_memory_event(struct line event);
 
-/* Reads the line at `at` if it is just "PID EVENT: IP" for this `event`, spaced as perf does.
- * Returns the next line, or NULL. */
-static inline const char *perf_parse_short_sample(const char *at, struct name event, uint32_t *id,
-                                                  uint64_t *ip) {
+/* For the fast path, these take only what is spaced as perf does. Each returns the text after what
+ * it has read, or NULL. */
+
+/* The "PID " that starts a line. */
+static inline const char *perf_take_short_id(const char *at, uint32_t *id) {
   scan_vector bytes = scan_load(at);
   unsigned blanks = scan_run(SCAN_BITS(bytes == ' '));
   unsigned digits = scan_run(scan_digit_bits(bytes) >> blanks);
   if (digits == 0 || digits > 8 || at[blanks + digits] != ' ')
     return NULL;
   *id = (uint32_t)scan_short_decimal(at + blanks, digits);
-  at += blanks + digits;
+  return at + blanks + digits + 1;
+}
+
+/* "EVENT: IP" for this `event`, and the newline. */
+static inline const char *perf_take_short_sample(const char *at, struct name event, uint64_t *ip) {
   at += scan_run(SCAN_BITS(scan_load(at) == ' '));
   if (!scan_equal(at, event.text, event.length) || at[event.length] != ' ')
     return NULL;
   at += event.length + 1;
   at += scan_run(SCAN_BITS(scan_load(at) == ' '));
-  digits = scan_run(scan_hex_bits(scan_load(at)));
+  unsigned digits = scan_run(scan_hex_bits(scan_load(at)));
   if (digits == 0 || at[digits] != '\n')
     return NULL;
   *ip = scan_hex(at, digits);

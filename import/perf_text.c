@@ -80,8 +80,7 @@ static bool parse_header(struct line text, struct sections *sections, struct err
 /* Lengths that were taken after the line ends became "\r\n" add up to the size of the file. */
 static unsigned line_end_size(const struct input *in, const struct sections *sections,
                               struct line header) {
-  uint64_t size = input_untrimmed(in, header).length + strlen("\r\n");
-  size += in->had_byte_order_mark ? strlen("\xEF\xBB\xBF") : 0;
+  uint64_t size = input_untrimmed(in, header).length + (in->first_carriage_return == 1 ? 2 : 1);
   for (size_t i = 0; i < SECTION_KINDS; i++)
     size += sections->lengths[i];
   struct stat status;

@@ -109,8 +109,8 @@ bool recording_can_place(const struct recording *recording, struct line text) {
 bool recording_finish(struct recording *recording, uint64_t line, struct tally *total,
                       string_list *warnings, struct error *err) {
   struct tally *tally = &recording->tally;
-  samples_close(recording);
-  if (!identity_conclude(&recording->identity, recording->mapped, recording->file,
+  if (!samples_finish(recording, err) ||
+      !identity_conclude(&recording->identity, recording->mapped, recording->file,
                          recording->first_sample_line ? recording->first_sample_line : MAX(line, 1),
                          warnings, err))
     return false;

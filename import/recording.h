@@ -28,6 +28,7 @@ struct current_sample {
   enum { SAMPLE_COUNTED, SAMPLE_AWAITS_FRAME, SAMPLE_OPEN } state;
   uint32_t id, event;
   struct spot spot;
+  bool is_bare_stack; /* It had a branch stack, and neither an event nor an address. */
 };
 
 struct recording {
@@ -41,6 +42,8 @@ struct recording {
   branch_stack stack;
   enum frame_style frame_style;
   uint64_t first_sample_line;
+  uint64_t unnamed_line;           /* The first sample with neither an event nor a stack, or 0. */
+  unsigned addresses_before_stack; /* The most that a line had. */
   bool mapped, names_events, drops_newest_branches;
 };
 

@@ -144,6 +144,7 @@ static bool finish_fdata(struct tally *tally, const struct binary *binary,
     return error_at(err, binary->path, 0,
                     "BOLT wrote this binary, and only perf2bolt maps its addresses back to the "
                     "original; pass --format=preaggregated");
+  profile->header.format = FORMAT_FDATA;
   struct record_sum *sum = &tally->memory;
   for (size_t i = 0; i < samples->slots.count; i++) {
     const struct trace_slot *slot = &samples->slots.items[i];
@@ -185,7 +186,7 @@ struct profile *result_build(struct tally *tally, const struct import_settings *
   if ((stacks ? build_from_stacks : build_from_samples)(tally, settings, profile, err)) {
     account_for(fates, stacks ? "branch stacks" : "samples", summary);
     account_for(tally->memory_fates, "memory samples", summary);
-    if (fates[FATE_USED] > 0)
+    if (fates[FATE_USED] > 0 || tally->memory_fates[FATE_USED] > 0)
       return profile;
     error_set(err, "no sample of %s could be used, so there is no profile to write",
               settings->binary->path);

@@ -32,10 +32,14 @@ static bool find_event(struct recording *recording, struct line name, uint32_t *
 static bool check_layout(struct recording *recording, const struct perf_head *head,
                          struct recorded_event *event, const struct perf_sample *sample,
                          uint64_t line, struct error *err) {
-  bool empty_stack = recording->tally.stack_source || sample->address_count == 0;
-  if (head->event.length == 0)
-    return !recording->names_events || empty_stack ||
-           error_set(err, "expected an event's name and a colon, as on the lines before");
+  if (head->event.length == 0) {
+    if (!recording->unnamed_line)
+      recording->unnamed_line = line;
+    return !recording->tally.stack_source ||
+           sample->address_count <= recording->addresses_before_stack ||
+           error_set(err, "expected a branch stack, as on the lines before, found '%.*s'",
+                     QUOTED(line_trim(head->rest)));
+  }
   if (!event->layout_line) {
     event->layout_line = line;
     event->address_count = sample->address_count;
@@ -105,6 +109,10 @@ bool samples_add(struct recording *recording, const struct perf_head *head, uint
   if (has_stack ? !branch_stack_parse(sample.stack, &recording->stack, err)
                 : !check_layout(recording, head, event, &sample, line, err))
     return false;
+  if (has_stack)
+    recording->addresses_before_stack =
+        MAX(recording->addresses_before_stack, sample.address_count);
+  current->is_bare_stack = has_stack && head->event.length == 0 && sample.address_count == 0;
   const struct task *process = find_process(recording, head->id, sample.ip, sample.file);
   if (event->memory && sample.address_count == 2)
     tally_memory(&recording->tally, binary, process, &sample);
@@ -150,6 +158,14 @@ void samples_close(struct recording *recording) {
     count(recording, processes_find(&recording->processes, recording->current.id), false);
 }
 
+bool samples_finish(struct recording *recording, struct error *err) {
+  samples_close(recording);
+  /* A sample without an event may be an empty branch stack, which only the others can show. */
+  return !recording->unnamed_line || !recording->names_events || recording->tally.stack_source ||
+         error_at(err, recording->file, recording->unnamed_line,
+                  "expected an event's name and a colon, as the other samples have");
+}
+
 /* The section repeats the samples of every event; only the loads among them say something new. */
 bool samples_add_memory(struct recording *recording, const struct perf_head *head,
                         struct error *err) {
@@ -162,28 +178,51 @@ bool samples_add_memory(struct recording *recording, const struct perf_head *hea
   return true;
 }
 
-size_t samples_add_alike(struct recording *recording, struct input *in, uint64_t most) {
-  uint32_t event = recording->current.event;
-  if (recording->current.state != SAMPLE_COUNTED || recording->events[event].address_count != 1 ||
-      !recording->events[event].wanted)
-    return 0;
+/* Each counts the sample whose text goes on at `at`, and returns the next line. NULL leaves a line
+ * that is unusual, or that passes `limit`, to samples_add(). */
+
+static const char *add_plain_alike(struct recording *recording, const struct task *process,
+                                   const char *at, const char *limit) {
   struct tally *tally = &recording->tally;
-  const struct binary *binary = recording->settings->binary;
+  uint32_t event = recording->current.event;
+  uint64_t ip;
+  if (!(at = perf_take_short_sample(at, tally->event_names.list.items[event], &ip)) || at > limit)
+    return NULL;
+  tally_plain(tally, event, spot_at(recording->settings->binary, process, ip));
+  tally->stack_fates[FATE_NO_STACK]++;
+  return at;
+}
+
+static const char *add_stack_alike(struct recording *recording, const struct task *process,
+                                   const char *at, const char *limit) {
+  const char *end = rawmemchr(at, '\n');
+  struct line text = line_trim((struct line){at, (size_t)(end - at)});
+  struct error reported_later;
+  if (end >= limit || text.length == 0 ||
+      !branch_stack_parse(text, &recording->stack, &reported_later))
+    return NULL;
+  recording->tally.plain_fates[FATE_NO_ADDRESS]++;
+  count_stack(recording, process);
+  return end + 1;
+}
+
+size_t samples_add_alike(struct recording *recording, struct input *in, uint64_t most) {
+  const struct current_sample *current = &recording->current;
+  const struct recorded_event *event = &recording->events[current->event];
+  bool stacks = current->is_bare_stack;
+  if (current->state != SAMPLE_COUNTED || !event->wanted || (!stacks && event->address_count != 1))
+    return 0;
+  const char *start = in->cursor, *limit = start + MIN(most, (uint64_t)(in->limit - start));
   const struct task *process = NULL;
-  struct name name = tally->event_names.list.items[event];
-  const char *start = in->cursor, *at = start, *limit = at + MIN(most, (uint64_t)(in->limit - at)),
-             *next;
-  uint64_t ip, lines = 0;
-  for (uint32_t id; at < limit && (next = perf_parse_short_sample(at, name, &id, &ip)); at = next) {
-    if (!process || process->id != id)
-      process = processes_find(&recording->processes, id);
-    if (!process || next > limit)
+  uint32_t id;
+  for (const char *at; in->cursor < limit && (at = perf_take_short_id(in->cursor, &id));
+       in->line++) {
+    if ((!process || process->id != id) && !(process = processes_find(&recording->processes, id)))
       break;
-    tally_plain(tally, event, spot_at(binary, process, ip));
-    lines++;
+    if (!(at = stacks ? add_stack_alike(recording, process, at, limit)
+                      : add_plain_alike(recording, process, at, limit)))
+      break;
+    in->cursor = at;
   }
-  tally->stack_fates[FATE_NO_STACK] += lines;
-  in->line += lines;
-  in->cursor = at;
-  return (size_t)(at - start);
+  return (size_t)(in->cursor - start);
 }

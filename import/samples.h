@@ -8,15 +8,16 @@ bool samples_add(struct recording *recording, const struct perf_head *head, uint
                  struct error *err);
 /* Takes a trimmed line for which perf_continues_sample() holds. */
 bool samples_continue(struct recording *recording, struct line text, struct error *err);
-/* Counts the open sample, if there is one. Comes before any other line, and at the end. */
+/* Counts the open sample, if there is one. Comes before any other line. */
 void samples_close(struct recording *recording);
+/* Comes at the end of the recording. This error has its file and line. */
+bool samples_finish(struct recording *recording, struct error *err);
 
 /* Takes a line of the section MEM. */
 bool samples_add_memory(struct recording *recording, const struct perf_head *head,
                         struct error *err);
 
-/* The fast path for plain samples. Consumes lines of `in`, up to `most` bytes, while they are
- * "PID EVENT: IP" with the event of the last sample and a process that has the binary. Returns how
- * many bytes it took. */
+/* The fast path. Consumes lines of `in`, up to `most` bytes, while their process has the binary and
+ * they are "PID EVENT: IP" or "PID BRANCH...", like the last sample. Returns the bytes taken. */
 size_t samples_add_alike(struct recording *recording, struct input *in, uint64_t most);
 #endif

@@ -42,8 +42,11 @@ class PlainSamples(PieCase):
 
     def test_lengths_that_count_carriage_returns(self):
         mmap, main = (text.replace("\n", "\r\n") for text in (self.mmap, sample(self.price) * 3))
-        text = perftext(MMAP=mmap, MAIN=main).replace("\n", "\r\n", 1)
-        self.assertEqual(self.profile(text), ONE_SAMPLE.replace("4 1", "4 3"))
+        for end in ("\n", "\r\n"):
+            text = perftext(MMAP=mmap, MAIN=main).replace("\n", end, 1)
+            self.assertEqual(self.profile(text), ONE_SAMPLE.replace("4 1", "4 3"))
+        one_uncounted = perftext(MMAP=self.mmap, MAIN=sample(self.price))[:-1] + "\r\n"
+        self.assertEqual(self.profile(one_uncounted), ONE_SAMPLE)
 
     def test_spacing_changes_neither_result_nor_summary(self):
         chooser = random.Random(1)
@@ -84,6 +87,7 @@ class PlainSamples(PieCase):
             self.assertEqual(done.stdout, ONE_SAMPLE + "4 price 4 4 shelf/1 8 1\n")
             self.assertIn("memory samples: 2 read, 1 used", done.stderr)
             self.assertIn("dropped 1 of data outside every symbol", done.stderr)
+        self.assertEqual(self.profile(perftext(MMAP=self.mmap, MAIN="", MEM=loads)), "4 price 4 4 shelf/1 8 1\n")
         text = perftext(MMAP=self.mmap, MAIN=stack([(self.price, LIBRARY)]), MEM=loads)
         self.assertIn("dropped 2 that pre-aggregated text cannot hold", self.run_import(self.binary, text).stderr)
 
@@ -125,6 +129,19 @@ class Stacks(PieCase):
         for part in ("branch stacks: 5 read, 1 used, 4 dropped", "1 without a branch stack", "1 in the kernel",
                      "1 in code outside", "1 in a process with no mapping"):
             self.assertIn(part, done.stderr)
+
+    def test_a_stack_cut_inside_its_first_address(self):
+        for ip in (None, self.price):
+            line = stack(self.branches, ip=ip)
+            message = self.refused(self.mmap + line * 3 + line[:line.index("/")] + "\n" + line)
+            self.assertIn("perf.txt:5: expected a branch stack", message)
+
+    def test_spacing_changes_neither_result_nor_summary(self):
+        main = "".join(stack(self.branches[:i % 7], pid=8 if i % 11 == 0 else 7) for i in range(5000))
+        results = {(done.stdout, done.stderr) for lines in (main, main.replace("7 ", "7\t"))
+                   for text in (self.mmap + lines, perftext(MMAP=self.mmap, MAIN=lines, TASK=execute(9)))
+                   for done in [self.run_import(self.binary, text)]}
+        self.assertEqual(len(results), 1)
 
     def test_after_mappings_in_the_default_layout(self):
         text = self.mmap + perf.event(7, 2, f"1 cycles: {self.price:x} price+0x4 (/opt/shelf)") + stack([])
@@ -249,6 +266,7 @@ class Faults(PieCase):
         for line, reason in (("garbage", "expected a line of perf script"), ("7 cycles:u: 40zz", "found '40zz'"),
                              ("7 cycles:u:", "found 0 addresses"), ("7 cycles:u: 401 402", "found 2 addresses"),
                              ("7 cycles:u: 401 extra", "found 'extra'"), ("7 401000", "expected an event's name"),
+                             ("7", "expected an event's name"),
                              ("7 cycles:u: 12345678123456781", "expected an address"),
                              ("7 0x1/0x2/P/-/", "expected a branch"), ("7 0x1/0x2/Q/-/-/0", "expected a branch"),
                              ("7 0x1/2/P/-/-/0", "expected a branch"), ("99 0x1/0x2/P/-/-/0 7", "found '7'"),
