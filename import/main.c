@@ -3,6 +3,7 @@
 #include "format/write.h"
 #include "import/inputs.h"
 #include "import/result.h"
+#include "model/release.h"
 
 #include <unistd.h>
 
@@ -60,7 +61,7 @@ int main(int argc, char **argv) {
       {"o", "FILE", "write here, not to standard output", option_string, &request.output},
       {"format", "auto|fdata|preaggregated", "auto: by whether there are branch stacks",
        option_choice, &settings->format},
-      {"for-bolt", "N", "use the records of release N, not only those of all", option_number,
+      {"for-bolt", "N", "use the records of release N, not only those of all", option_release,
        &settings->release},
       {"event", "NAME", "take the samples of this event only", option_string, &settings->event},
       {"mapped-as", "NAME", "the binary's name or path on the recording host", option_string,

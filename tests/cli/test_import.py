@@ -76,6 +76,7 @@ class PlainSamples(PieCase):
         text = self.mmap + sample(self.price)
         self.assertEqual(self.profile(text, "--format=preaggregated"), f"E cycles:u:\nS {self.price - BASE:x} 1\n")
         self.assertIn("BOLT 19 does not read", self.refused(text, "--format=preaggregated", "--for-bolt=19"))
+        self.assertIn("--for-bolt: ", self.refused(text, "--for-bolt=3"))
 
     def test_memory_samples(self):
         load = "cpu/mem-loads,ldlat=30/P:"
