@@ -110,7 +110,7 @@ static enum fate add_to_partner(struct plan *plan, struct holder old, struct hol
 }
 
 /* Keeps a function as it is. If an earlier build has left one of that name, this one joins it. */
-static void keep_for_inference(struct plan *plan, struct holder old) {
+static enum fate keep_for_inference(struct plan *plan, struct holder old) {
   uint32_t id = names_intern(&plan->held_names, old.entry->name.text, old.entry->name.length);
   if (id == plan->holders.count) {
     *ARRAY_PUSH(plan->holders) = old;
@@ -119,6 +119,7 @@ static void keep_for_inference(struct plan *plan, struct holder old) {
     add_to_partner(plan, old, plan->holders.items[id], true);
   }
   plan->has_strangers = true;
+  return FATE_INFERRED;
 }
 
 /* The function of the target's build that takes the counts of function `f`, or NULL. */
@@ -132,28 +133,28 @@ static const struct entry *find_partner(const struct plan *plan, const struct ma
   return find_entry(reference, matching->profiles[OLD]->functions[f].name);
 }
 
+/* A partner that never ran cannot spread heat. If it would not stand in the result, BOLT can. */
+static bool is_of_no_use(const struct plan *plan, const struct entry *old,
+                         const struct entry *partner) {
+  return !has_counts(partner, plan->samples) && !same_shape(old, partner) &&
+         !find_entry(plan->origins[OWN].sum, partner->name.text);
+}
+
 static void plan_build(struct plan *plan, struct build *build, struct origin *origin) {
   struct profile *profile = snapshot(build->sum, &build->header);
   struct matching matching = match_functions(profile, plan->reference);
   *origin = (struct origin){build->sum, allocate(profile->function_count, sizeof(struct entry *))};
+  uint32_t *entries = names_sorted(&build->sum->names); /* Of each function. */
   for (uint32_t f = 0; f < profile->function_count; f++) {
-    struct holder old = {origin, find_entry(build->sum, profile->functions[f].name)};
+    struct holder old = {origin, build->sum->set.entries.items + entries[f]};
     struct holder partner = {&plan->origins[REFERENCE], find_partner(plan, &matching, f)};
-    /* A partner that never ran cannot spread heat; if it would not stand in the result, BOLT can.
-     */
-    if (partner.entry && !has_counts(partner.entry, plan->samples) &&
-        !same_shape(old.entry, partner.entry) &&
-        !find_entry(plan->origins[OWN].sum, partner.entry->name.text))
-      partner.entry = NULL;
-    origin->identities[old.entry - build->sum->set.entries.items] =
-        partner.entry ? partner.entry : old.entry;
-    enum fate fate = FATE_INFERRED;
-    if (partner.entry)
-      fate = add_to_partner(plan, old, partner, matching.hashes_comparable);
-    else
-      keep_for_inference(plan, old);
+    bool paired = partner.entry && !is_of_no_use(plan, old.entry, partner.entry);
+    origin->identities[entries[f]] = paired ? partner.entry : old.entry;
+    enum fate fate = paired ? add_to_partner(plan, old, partner, matching.hashes_comparable)
+                            : keep_for_inference(plan, old);
     plan->weights[fate] += entry_heat(old.entry, plan->samples);
   }
+  free(entries);
   matching_free(&matching);
   profile_free(profile);
 }
