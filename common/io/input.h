@@ -30,7 +30,7 @@ struct input {
   uint64_t first_carriage_return; /* A line number, or 0. */
   bool lacked_final_newline;      /* Only a YAML end marker, a comment or blanks may. */
 
-  bool last_newline_optional; /* Set before opening, to read such a line and not refuse it. */
+  bool last_newline_optional; /* Set before the end is read, to take such a line. */
 
   struct source *source;
   char *buffer;

@@ -81,7 +81,7 @@ class Faults(EveryProgram):
             self.assertOnly("in", "out.gz")
 
     def test_a_file_that_shrinks_while_it_is_read(self):
-        self.write("in", large_fdata())
+        self.write("in", large_fdata() * 10)
         process = self.start("-o", "out", "in")
         # The size is taken right after the file is opened; wait until reading has begun.
         self.wait_for_descriptor(process, lambda name: name.endswith("/in") and self.bytes_read(process) > 2 ** 20)
