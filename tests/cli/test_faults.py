@@ -56,7 +56,9 @@ class Faults(EveryProgram):
         self.write("out", "old\n")
         for program, line in self.writers():
             with self.subTest(program):
-                self.assertIn("out: cannot write", self.shell(f"ulimit -f 0; {line} -o out", status=2).stderr)
+                # Given a TMPDIR, TSan itself would write a file before main() runs.
+                done = self.shell(f"ulimit -f 0; {line} -o out", status=2, env={"TMPDIR": "/dev/null"})
+                self.assertIn("out: cannot write", done.stderr)
                 self.assertEqual(self.read("out"), "old\n")
         self.assertOnly("out", "perf.txt")
 
