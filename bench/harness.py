@@ -117,6 +117,7 @@ def run_once(command: Command) -> Cost:
 
 def measure(commands: Sequence[Command], budget: float = 3.0) -> list[Cost]:
     """Runs the commands in turn, up to nine times or `budget` seconds each, and returns the medians."""
+    run_once(commands[0])  # Brings the inputs into the page cache, for the peer too.
     runs: list[list[Cost]] = [[] for _ in commands]
     for _ in range(9):
         for command, costs in zip(commands, runs):
