@@ -1,11 +1,10 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 libxxhash zlib libzstd json-c libelf)
-find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_library(common STATIC ${sources})
-target_include_directories(common PUBLIC . ${PROJECT_SOURCE_DIR} ${UTHASH_INCLUDE_DIR})
+target_include_directories(common PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(common PUBLIC BOLTPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(common PUBLIC PkgConfig::LIBRARIES ${IBERTY_LIBRARY} Threads::Threads m)

@@ -46,9 +46,7 @@ bool inputs_load(const struct settings *settings, struct profile *profiles[SIDES
   threads_run(threads_for(settings->threads, SIDES), SIDES, load_side, loadings);
   for (enum side side = OLD; side < SIDES; side++) {
     profiles[side] = loadings[side].profile;
-    for (size_t i = 0; i < loadings[side].warnings.count; i++)
-      strings_add(warnings, loadings[side].warnings.items[i]);
-    strings_free(&loadings[side].warnings);
+    strings_take(warnings, &loadings[side].warnings);
   }
   if (profiles[OLD] && profiles[NEW])
     return check_kinds(settings, profiles, err);

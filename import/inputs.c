@@ -43,8 +43,8 @@ bool inputs_read(const struct file_list *list, const struct import_settings *set
     struct outcome *outcome = &work.outcomes[i];
     if (ok && outcome->failure)
       ok = error_set(err, "%s", outcome->failure);
-    for (size_t w = 0; ok && w < outcome->warnings.count; w++)
-      strings_add(warnings, outcome->warnings.items[w]);
+    if (ok)
+      strings_take(warnings, &outcome->warnings);
     strings_free(&outcome->warnings);
     free(outcome->failure);
   }

@@ -110,17 +110,13 @@ static void merge_file(void *context, size_t index, unsigned thread) {
   pthread_mutex_unlock(&fleet->lock);
 }
 
-static int compare_messages(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static struct profile *conclude(struct fleet *fleet, size_t files, unsigned threads) {
   string_list *messages = fleet->messages;
   if (fleet->first_failure != SIZE_MAX) {
     strings_free(messages); /* Which other files were reached depends on the threads. */
     return NULL;
   }
-  sort(messages->items, messages->count, sizeof *messages->items, compare_messages);
+  sort(messages->items, messages->count, sizeof *messages->items, compare_strings);
   if (!fleet->has_content && fleet->options->skip_bad) {
     error_set(fleet->err, "no input with any content is left");
     return NULL;

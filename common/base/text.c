@@ -95,6 +95,10 @@ void text_free(struct text *text) {
   *text = (struct text){0};
 }
 
+int compare_strings(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 void strings_add(string_list *list, const char *string) {
   char *copy = copy_string(string);
   *ARRAY_PUSH(*list) = copy;
@@ -131,6 +135,13 @@ bool strings_have(const string_list *list, const char *string) {
     if (strcmp(list->items[i], string) == 0)
       return true;
   return false;
+}
+
+void strings_take(string_list *list, string_list *from) {
+  for (size_t i = 0; i < from->count; i++)
+    *ARRAY_PUSH(*list) = from->items[i];
+  from->count = 0;
+  strings_free(from);
 }
 
 void strings_free(string_list *list) {

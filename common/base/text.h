@@ -46,6 +46,9 @@ void text_free(struct text *text);
 /* The length of the valid UTF-8 character at `string`, which it stores in `*code`; 0 if invalid. */
 size_t utf8_decode(const char *string, uint32_t *code);
 
+/* For sort(): orders an array of strings bytewise. */
+int compare_strings(const void *a, const void *b);
+
 /* Owns its strings. */
 typedef ARRAY(char *) string_list;
 
@@ -54,5 +57,7 @@ void strings_add_format(string_list *list, const char *format, ...) PRINTF_LIKE(
 /* For a list kept as a sorted set: adds the first `length` bytes unless they are there. */
 void strings_insert(string_list *set, const char *string, size_t length);
 bool strings_have(const string_list *list, const char *string);
+/* Moves the strings of `from` to the end of `list`, and leaves `from` empty. */
+void strings_take(string_list *list, string_list *from);
 void strings_free(string_list *list);
 #endif

@@ -223,10 +223,6 @@ static bool collect_detail(struct writer *w, struct line line, struct error *err
   return true;
 }
 
-static int compare_strings(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* BOLT prints them in the order of the profile's lines. */
 static void add_details(struct writer *w) {
   sort(w->details.items, w->details.count, sizeof *w->details.items, compare_strings);

@@ -8,7 +8,6 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
-#include <stdio_ext.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -175,19 +174,12 @@ static bool replace_target(struct output *output) {
 
 bool output_commit(struct output *output, struct error *err) {
   fclose(output->stream);
-  errno = sink_close(output->sink, true);
+  errno = sink_close(output->sink);
   bool ok = errno == 0 && (output->target.length == 0 || replace_target(output));
   if (!ok)
     error_set(err, "%s: cannot write: %m", output->name);
   release(output);
   return ok;
-}
-
-void output_abandon(struct output *output) {
-  __fpurge(output->stream);
-  fclose(output->stream);
-  sink_close(output->sink, false);
-  release(output);
 }
 
 void output_drain(FILE *stream, struct text *text) {

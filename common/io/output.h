@@ -18,9 +18,8 @@ struct output *output_open(const char *path, struct error *err);
 FILE *output_stream(struct output *output);
 /* True if the output goes to a terminal that takes colour. */
 bool output_uses_colour(const struct output *output);
-/* Each of these releases `output`. */
+/* Releases `output`. */
 bool output_commit(struct output *output, struct error *err);
-void output_abandon(struct output *output);
 
 /* For writers that build text in memory: moves it to `stream` once there is a block of it. */
 void output_drain(FILE *stream, struct text *text);

@@ -1,6 +1,7 @@
 #include "io/sink.h"
 
 #include "base/memory.h"
+#include "io/words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -17,18 +18,14 @@ struct sink {
   char packed[PACKED_SIZE];
 };
 
-static bool ends_with(const char *name, const char *ending) {
-  size_t length = strlen(name), wanted = strlen(ending);
-  return length >= wanted && strcmp(name + length - wanted, ending) == 0;
-}
-
 struct sink *sink_new(int fd, const char *name) {
   struct sink *sink = allocate(1, sizeof *sink);
   sink->fd = fd;
-  if (ends_with(name, ".zst")) {
+  struct line path = {name, strlen(name)};
+  if (line_ends_with(path, ".zst")) {
     sink->zstd = allocated(ZSTD_createCCtx());
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
-  } else if (ends_with(name, ".gz")) {
+  } else if (line_ends_with(path, ".gz")) {
     sink->gzip = allocate(1, sizeof *sink->gzip);
     if (deflateInit2(sink->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
                      Z_DEFAULT_STRATEGY) != Z_OK)
@@ -88,9 +85,8 @@ bool sink_write(struct sink *sink, const char *bytes, size_t length) {
   return !sink->failure;
 }
 
-int sink_close(struct sink *sink, bool complete) {
-  if (complete)
-    write_through_codec(sink, "", 0, true);
+int sink_close(struct sink *sink) {
+  write_through_codec(sink, "", 0, true);
   int failure = sink->failure;
   if (sink->gzip)
     deflateEnd(sink->gzip);

@@ -10,7 +10,7 @@ struct sink;
 struct sink *sink_new(int fd, const char *name);
 /* False after the first failure. */
 bool sink_write(struct sink *sink, const char *bytes, size_t length);
-/* Releases the sink, after ending the compressed stream if `complete`. Returns the errno of the
- * first failure, or 0. */
-int sink_close(struct sink *sink, bool complete);
+/* Ends the compressed stream and releases the sink. Returns the errno of the first failure, or 0.
+ */
+int sink_close(struct sink *sink);
 #endif
