@@ -2,8 +2,8 @@
 
 #include "format/loader.h"
 
-struct profile *profile_load_with(const char *path, const struct reader_options *options,
-                                  string_list *warnings, struct error *err) {
+struct profile *profile_load(const char *path, const struct reader_options *options,
+                             string_list *warnings, struct error *err) {
   struct loader *loader = loaders_new(1, options);
   struct profile *profile = NULL;
   if (loader_read(loader, path, err) && loader_commit(loader, WEIGHT_ONE, err)) {
@@ -12,8 +12,4 @@ struct profile *profile_load_with(const char *path, const struct reader_options 
   }
   loaders_free(loader, 1);
   return profile;
-}
-
-struct profile *profile_load(const char *path, string_list *warnings, struct error *err) {
-  return profile_load_with(path, &(struct reader_options){0}, warnings, err);
 }

@@ -6,7 +6,6 @@
 /* Loads `path` ("-" is standard input), which must outlive the profile. Adds whole messages to
  * `warnings`. On failure returns NULL, with "FILE:LINE: reason" in `err`. Threads may load
  * different files at once. A file without records gives a profile of FORMAT_EMPTY. */
-struct profile *profile_load(const char *path, string_list *warnings, struct error *err);
-struct profile *profile_load_with(const char *path, const struct reader_options *options,
-                                  string_list *warnings, struct error *err);
+struct profile *profile_load(const char *path, const struct reader_options *options,
+                             string_list *warnings, struct error *err);
 #endif

@@ -50,7 +50,7 @@ static void write_to_text(const struct profile *profile, struct text *text) {
 struct outcome fuzz_merge(const void *data, size_t size, const struct reader_options *options) {
   string_list warnings = {0};
   struct error err;
-  struct profile *profile = profile_load_with(fuzz_file(data, size), options, &warnings, &err);
+  struct profile *profile = profile_load(fuzz_file(data, size), options, &warnings, &err);
   struct outcome outcome = {profile != NULL};
   for (size_t i = 0; i < warnings.count; i++)
     text_add_format(&outcome.messages, "%s\n", warnings.items[i]);
