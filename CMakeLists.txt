@@ -34,7 +34,7 @@ add_custom_target(programs)
 # Builds the current folder as boltprof-NAME. All but main.c is also the library NAME-parts, which
 # unit tests and fuzzers link.
 function(boltprof_program name)
-  file(GLOB parts CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE parts CONFIGURE_DEPENDS *.c)
   list(FILTER parts EXCLUDE REGEX "/main\\.c$")
   add_library(${name}-parts STATIC ${parts})
   target_link_libraries(${name}-parts PUBLIC common)

@@ -1,9 +1,9 @@
 /* Reduces each file to a host. fleet_compare.c judges the hosts. */
 #include "check/fleet.h"
 
-#include "format/fdata.h"
-#include "format/preaggregated.h"
-#include "format/yaml_profile.h"
+#include "format/fdata/fdata.h"
+#include "format/preaggregated/preaggregated.h"
+#include "format/yaml/yaml.h"
 
 /* Numbered like the symbols of one thread's sum. */
 struct symbol_weights {

@@ -11,7 +11,7 @@ enum { BUILD_ID_NAME = 0 };
 struct variant {
   struct variant_key {
     uint64_t hash; /* Or the build-id's number. */
-    uint32_t name, block_total;
+    uint32_t name, nblocks;
   } key;
   size_t hosts;
   bool is_contested; /* Its name has another. */
@@ -43,7 +43,7 @@ void hash_builds_observe(struct hash_builds *self, struct host *host, const stru
       continue;
     uint32_t name = names_intern(&self->names, entry->name.text, entry->name.length);
     *ARRAY_PUSH(found) =
-        variant_number(self, (struct variant_key){entry->hash, name, entry->block_total});
+        variant_number(self, (struct variant_key){entry->hash, name, entry->nblocks});
   }
   host->variant_words = self->variants.count / 64 + 1;
   host->variants = allocate(host->variant_words, sizeof *host->variants);

@@ -3,7 +3,7 @@
 #ifndef CHECK_HASH_BUILDS_H
 #define CHECK_HASH_BUILDS_H
 #include "check/host.h"
-#include "model/block_set.h"
+#include "sum/block_set.h"
 
 /* Zero is empty. */
 struct hash_builds {

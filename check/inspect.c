@@ -2,8 +2,8 @@
 
 #include "check/keys.h"
 #include "check/rules.h"
-#include "format/fdata.h"
-#include "format/yaml_profile.h"
+#include "format/fdata/fdata.h"
+#include "format/yaml/yaml.h"
 #include "io/words.h"
 
 /* A remark means something only once the whole file is known, so they are collected first. */

@@ -1,6 +1,6 @@
 /* boltprof-check: is a profile valid, which BOLT reads it, and which host is the odd one. */
-#include "base/program.h"
 #include "check/print.h"
+#include "cli/program.h"
 #include "io/output.h"
 
 struct settings {

@@ -1,11 +1,11 @@
-/* Groups fdata hosts by build, with the rule of boltprof-merge (compare/build_check.h).
+/* Groups fdata hosts by build, with the rule of boltprof-merge (builds/build_check.h).
  *
  * A host that agrees with no reference becomes one. References arise in the order of the hosts, so
  * the groups do not depend on the threads. */
 #ifndef CHECK_OFFSET_BUILDS_H
 #define CHECK_OFFSET_BUILDS_H
+#include "builds/build_check.h"
 #include "check/host.h"
-#include "compare/build_check.h"
 
 struct offset_builds;
 

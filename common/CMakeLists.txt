@@ -3,7 +3,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET yaml-0.1 libxxhash zlib libzstd json-c libelf)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(common STATIC ${sources})
 target_include_directories(common PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(common PUBLIC BOLTPROF_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,5 @@
 /* boltprof-diff: compares two profiles, or two logs of function dumps. */
-#include "base/program.h"
+#include "cli/program.h"
 #include "diff/git.h"
 #include "diff/inputs.h"
 #include "diff/write.h"

@@ -1,6 +1,6 @@
-#include "compare/block_match.h"
 #include "diff/graphviz.h"
 #include "diff/page.h"
+#include "match/block_match.h"
 #include "report/escape.h"
 #include "report/flow_graph.h"
 

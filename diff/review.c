@@ -1,9 +1,9 @@
 #include "diff/review.h"
 
-#include "compare/overlap.h"
 #include "diff/instructions.h"
 #include "diff/scale.h"
 #include "diff/verdicts.h"
+#include "match/overlap.h"
 #include "model/listing.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "diff/scale.h"
 
 #include "base/count.h"
-#include "compare/match_keys.h"
+#include "match/keys.h"
 
 void scale_see_counts(struct scale_test *test, uint64_t was, uint64_t now) {
   if (was == 0 || now == 0) {
@@ -46,8 +46,8 @@ void scale_see_functions(struct scale_test *test, const struct matching *matchin
   }
   if (!profile_has_blocks(matching->profiles[OLD]))
     return;
-  scale_see_counts(test, old->entries, new->entries);
-  scale_see_counts(test, old->outside_entries, new->outside_entries);
+  scale_see_counts(test, old->exec_count, new->exec_count);
+  scale_see_counts(test, old->extern_count, new->extern_count);
   see_blocks(test, matching, old, new);
 }
 

@@ -2,7 +2,7 @@
  * count that is off by one is a difference. Zero is a test that has seen nothing. */
 #ifndef DIFF_SCALE_H
 #define DIFF_SCALE_H
-#include "compare/overlap_edges.h"
+#include "match/overlap_edges.h"
 
 struct scale_test {
   uint64_t factor[SIDES]; /* The first pair of counts that are not 0. */

@@ -1,7 +1,7 @@
 /* What the command line asked for. */
 #ifndef DIFF_SETTINGS_H
 #define DIFF_SETTINGS_H
-#include "compare/match.h"
+#include "match/match.h"
 #include "report/filter.h"
 
 enum report_format { REPORT_TEXT, REPORT_MARKDOWN, REPORT_JSON, REPORT_HTML };

@@ -80,8 +80,8 @@ static void list_movers(struct story *story) {
 
 static void list_changed(struct story *story, const struct change *change) {
   struct story_row *row = offer_change(story, TOPIC_CHANGED, change);
-  uint32_t old = change_function(story->review, change, OLD)->block_total;
-  uint32_t new = change_function(story->review, change, NEW)->block_total;
+  uint32_t old = change_function(story->review, change, OLD)->nblocks;
+  uint32_t new = change_function(story->review, change, NEW)->nblocks;
   if (row && old != new)
     row->remark[0] =
         story_format(story, "%" PRIu32 " block%s, now %" PRIu32, old, plural(old), new);

@@ -1,7 +1,7 @@
 #include "diff/turns.h"
 
 #include "base/count.h"
-#include "compare/overlap.h"
+#include "match/overlap.h"
 
 /* A hot site has this share of the weight in both profiles. */
 static const double HOT_SITE = 0.0001;

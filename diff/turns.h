@@ -1,7 +1,7 @@
 /* Finds the hot branches that flipped, and the indirect calls that changed their main target. */
 #ifndef DIFF_TURNS_H
 #define DIFF_TURNS_H
-#include "compare/overlap_edges.h"
+#include "match/overlap_edges.h"
 
 /* A branch or call whose most taken edge is another one now. */
 struct turn {

@@ -1,7 +1,7 @@
 #include "diff/unified_labels.h"
 
-#include "compare/match_keys.h"
 #include "diff/unified_align.h"
+#include "match/keys.h"
 #include "model/listing.h"
 
 struct label {

@@ -1,5 +1,5 @@
 /* boltprof-import: perf script text in, a mergeable profile out. */
-#include "base/program.h"
+#include "cli/program.h"
 #include "format/write.h"
 #include "import/inputs.h"
 #include "import/result.h"

@@ -3,7 +3,7 @@
 #ifndef IMPORT_PROCESSES_H
 #define IMPORT_PROCESSES_H
 #include "base/index.h"
-#include "format/elf.h"
+#include "binary/elf.h"
 #include "import/perf_line.h"
 
 /* All the mappings of one copy of the binary. A process has several copies after another dlopen()

@@ -1,6 +1,6 @@
 #include "import/result.h"
 
-#include "format/instruction.h"
+#include "binary/instruction.h"
 #include "import/events.h"
 
 #include <inttypes.h>
@@ -58,8 +58,10 @@ static void add_split(struct trace_sum *sum, const struct binary *binary,
    * starting the run inside the call, which it does by itself only for a `T` record. */
   if (binary->bolted && instruction_is_return(binary, from))
     to--;
-  trace_sum_add(sum, &(struct trace_key){{to, end}, within ? TRACE_RUN : TRACE_ENTERED_RUN},
-                slot->count, 0);
+  trace_sum_add(
+      sum,
+      &(struct trace_key){{to, end}, within ? TRACE_FALL_THROUGH : TRACE_EXTERNAL_FALL_THROUGH},
+      slot->count, 0);
 }
 
 /* Release 22 has no mispredictions on a `T` record, so they go on a `B` record of their own. */

@@ -1,7 +1,7 @@
 /* What the user asked of an import. Zero is the default for all but the binary. */
 #ifndef IMPORT_SETTINGS_H
 #define IMPORT_SETTINGS_H
-#include "format/elf.h"
+#include "binary/elf.h"
 
 enum import_format { IMPORT_AUTO, IMPORT_FDATA, IMPORT_PREAGGREGATED };
 

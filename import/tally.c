@@ -38,7 +38,8 @@ void tally_stack(struct tally *tally, const struct binary *binary, const struct 
     uint64_t to = translate(window, process, binary, branches[i].to);
     if (from != TRACE_OUTSIDE || to != TRACE_OUTSIDE) {
       bool has_run = to != TRACE_OUTSIDE && end != TRACE_OUTSIDE;
-      struct trace_key key = {{from, to, has_run ? end : TRACE_UNKNOWN}, TRACE_BRANCH_THEN_RUN};
+      struct trace_key key = {{from, to, has_run ? end : TRACE_UNKNOWN},
+                              TRACE_BRANCH_AND_FALL_THROUGH};
       struct trace_slot *slot = trace_sum_slot(&tally->stacks, &key);
       slot->count++;
       slot->mispredictions += branches[i].mispredicted;

@@ -6,8 +6,8 @@
 #define IMPORT_TALLY_H
 #include "import/branch_stack.h"
 #include "import/processes.h"
-#include "model/record_sum.h"
-#include "model/trace_sum.h"
+#include "sum/record_sum.h"
+#include "sum/trace_sum.h"
 
 /* What became of a sample. */
 enum fate {

@@ -1,6 +1,6 @@
 #include "merge/builds.h"
 
-#include "format/yaml_profile.h"
+#include "format/yaml/yaml.h"
 
 static bool require_yaml(const struct loader *loader, struct error *err) {
   if (loader->header.format == FORMAT_YAML)

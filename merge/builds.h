@@ -2,7 +2,7 @@
 #ifndef MERGE_BUILDS_H
 #define MERGE_BUILDS_H
 #include "format/loader.h"
-#include "model/block_sum.h"
+#include "sum/block_sum.h"
 
 /* In `profile-origin`: this profile holds functions of other builds than the one that it names. */
 #define CARRIED_ORIGIN "boltprof-merge --onto"

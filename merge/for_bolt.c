@@ -96,8 +96,8 @@ static void drop_newer_keys(struct fitting *self) {
     profile->header.states_hash_func = false;
   for (uint32_t f = 0; f < profile->function_count; f++) {
     struct function *function = &profile->functions[f];
-    if (drops(self, KEY_EXTERN, function->outside_entries))
-      function->outside_entries = 0;
+    if (drops(self, KEY_EXTERN, function->extern_count))
+      function->extern_count = 0;
     for (uint32_t b = 0; b < function->block_count; b++)
       if (drops(self, KEY_BLOCK_HASH, function->blocks[b].hash))
         function->blocks[b].hash = 0;
@@ -188,7 +188,7 @@ static bool fit_traces(const struct fitting *self, string_list *messages, struct
 static bool has_counts(const struct profile *profile) {
   bool found = profile->weight > 0;
   for (uint32_t f = 0; !found && f < profile->function_count; f++)
-    found = profile->functions[f].entries > 0;
+    found = profile->functions[f].exec_count > 0;
   for (size_t i = 0; !found && i < profile->record_count; i++)
     found = profile->records[i].count > 0;
   return found;

@@ -1,5 +1,5 @@
 /* boltprof-merge: many profiles in, one out. */
-#include "base/program.h"
+#include "cli/program.h"
 #include "format/write.h"
 #include "merge/arguments.h"
 #include "merge/fleet.h"

@@ -1,6 +1,6 @@
 #include "merge/onto.h"
 
-#include "compare/match.h"
+#include "match/match.h"
 #include "merge/transfer.h"
 #include "model/call_graph.h"
 
@@ -65,7 +65,7 @@ static struct profile *snapshot(struct block_sum *sum, const struct header *head
 
 /* Equal hashes, and equal lengths of the blocks that both list. */
 static bool same_shape(const struct entry *a, const struct entry *b) {
-  if (a->hash != b->hash || a->block_total != b->block_total)
+  if (a->hash != b->hash || a->nblocks != b->nblocks)
     return false;
   for (size_t i = 0; i < a->item_count; i++) {
     const struct item *block = &a->items[i];

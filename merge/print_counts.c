@@ -27,7 +27,8 @@ void print_counts(FILE *out, const struct profile *profile, enum print_choice ch
   struct row *rows = allocate(profile->function_count, sizeof *rows);
   for (uint32_t f = 0; f < profile->function_count; f++) {
     const struct function *function = &profile->functions[f];
-    rows[f] = (struct row){choice == PRINT_EXEC ? function->entries : count_branches(function), f};
+    rows[f] =
+        (struct row){choice == PRINT_EXEC ? function->exec_count : count_branches(function), f};
   }
   sort(rows, profile->function_count, sizeof *rows, compare_rows);
   struct text text = {0};

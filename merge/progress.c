@@ -1,6 +1,6 @@
 #include "merge/progress.h"
 
-#include "base/program.h"
+#include "cli/program.h"
 
 #include <time.h>
 

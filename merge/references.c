@@ -1,6 +1,6 @@
 #include "merge/references.h"
 
-#include "format/fdata.h"
+#include "format/fdata/fdata.h"
 
 /* A fleet of sparse files confirms none, and must not go on in single file. */
 enum { MOST_OFFERS = 32 };

@@ -4,7 +4,7 @@
  * none can judge becomes one too, until one is confirmed. */
 #ifndef MERGE_REFERENCES_H
 #define MERGE_REFERENCES_H
-#include "compare/build_check.h"
+#include "builds/build_check.h"
 #include "format/loader.h"
 
 enum { MOST_REFERENCES = 4 };

@@ -1,7 +1,7 @@
 /* Copies functions from several sums into a new one, renamed and scaled, without rounding. */
 #ifndef MERGE_TRANSFER_H
 #define MERGE_TRANSFER_H
-#include "model/block_sum.h"
+#include "sum/block_sum.h"
 
 /* A sum to copy from. */
 struct origin {

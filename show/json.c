@@ -33,8 +33,8 @@ static json_object *function_value(struct view *view, uint32_t index) {
   json_put(map, "weight", json_count(function->weight));
   json_put(map, "share",
            profile->weight ? json_number(share_of(function->weight, view->total)) : NULL);
-  json_put(map, "entries", json_count(function->entries));
-  json_put(map, "blocks", profile_has_blocks(profile) ? json_count(function->block_total) : NULL);
+  json_put(map, "entries", json_count(function->exec_count));
+  json_put(map, "blocks", profile_has_blocks(profile) ? json_count(function->nblocks) : NULL);
   json_put(map, "hash", json_hash(function->hash));
   if (view->narrowed) {
     json_put(map, "callers", arcs_value(profile, function->callers, function->caller_count));

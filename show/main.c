@@ -1,4 +1,4 @@
-#include "base/program.h"
+#include "cli/program.h"
 #include "format/open.h"
 #include "io/input.h"
 #include "io/output.h"

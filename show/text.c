@@ -90,7 +90,7 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
   const struct profile *profile = view->profile;
   uint64_t most_entries = 0;
   for (size_t i = 0; i < view->shown_count; i++)
-    most_entries = MAX(most_entries, profile->functions[view->shown[i].function].entries);
+    most_entries = MAX(most_entries, profile->functions[view->shown[i].function].exec_count);
   int weight_width = column_width("weight", view->shown[0].count);
   int entries_width = column_width("entries", most_entries);
   const char *row = "%6s  %6s  %*s  %*s  ";
@@ -106,7 +106,7 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
     size_t start = out->length;
     text_add_format(out, row, figure_share(share).text, figure_share(sum).text, weight_width,
                     figure_count(function->weight).text, entries_width,
-                    figure_count(function->entries).text);
+                    figure_count(function->exec_count).text);
     /* Whoever asks for a function, or for raw names, gets them whole. */
     bool whole = view->narrowed || view->labels.style == NAME_RAW;
     label_add_within(out, labels_get(&view->labels, index),

@@ -1,7 +1,7 @@
 /* What boltprof-show was asked to show, in the terms that all of its formats share. */
 #ifndef SHOW_VIEW_H
 #define SHOW_VIEW_H
-#include "compare/overlap.h"
+#include "match/overlap.h"
 #include "report/filter.h"
 #include "report/labels.h"
 

@@ -1,7 +1,7 @@
 #include "format/open.h"
 
 #include "format/load.h"
-#include "format/symbolize.h"
+#include "locate/symbolize.h"
 #include "model/call_graph.h"
 
 static void warn_of_saturation(const struct profile *profile, const char *path,

@@ -1,9 +1,9 @@
 #include "format/reader.h"
 
-#include "format/dump.h"
-#include "format/fdata.h"
-#include "format/preaggregated.h"
-#include "format/yaml_profile.h"
+#include "format/dump/dump.h"
+#include "format/fdata/fdata.h"
+#include "format/preaggregated/preaggregated.h"
+#include "format/yaml/yaml.h"
 
 const struct reader_type *reader_for(enum profile_format format) {
   static const struct reader_type *const types[FORMAT_COUNT] = {

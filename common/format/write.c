@@ -1,8 +1,8 @@
 #include "format/write.h"
 
-#include "format/fdata.h"
-#include "format/preaggregated.h"
-#include "format/yaml_profile.h"
+#include "format/fdata/fdata.h"
+#include "format/preaggregated/preaggregated.h"
+#include "format/yaml/yaml.h"
 #include "io/output.h"
 
 bool profile_write(const struct profile *profile, const char *path, struct error *err) {

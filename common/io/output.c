@@ -1,6 +1,6 @@
 #include "io/output.h"
 
-#include "base/program.h"
+#include "cli/program.h"
 #include "io/sink.h"
 
 #include <errno.h>

@@ -76,9 +76,9 @@ static void measure_record(struct profile *profile, struct record *record) {
   if (to == NO_FUNCTION || record->to_offset != 0 || profile->header.samples)
     return;
   struct function *target = &profile->functions[to];
-  target->entries = count_add(target->entries, record->count);
+  target->exec_count = count_add(target->exec_count, record->count);
   if (from == NO_FUNCTION)
-    target->outside_entries = count_add(target->outside_entries, record->count);
+    target->extern_count = count_add(target->extern_count, record->count);
 }
 
 void profile_measure(struct profile *profile) {

@@ -19,7 +19,7 @@ struct attribute {
 };
 
 struct successor {
-  uint32_t target; /* A block id. It need not be listed, nor lie below `block_total`. */
+  uint32_t target; /* A block id. It need not be listed, nor lie below `nblocks`. */
   uint64_t count, mispredictions;
   const struct attribute *attributes;
 };
@@ -27,7 +27,7 @@ struct successor {
 struct call {
   uint32_t offset; /* From the start of the block. An indirect call has several at one offset. */
   uint32_t callee; /* An index into the profile's functions, or NO_FUNCTION. */
-  uint32_t entry;  /* `disc`: which entry point of the callee. */
+  uint32_t disc;   /* Which entry point of the callee. */
   uint64_t count, mispredictions;
   const struct attribute *attributes;
 };
@@ -37,7 +37,7 @@ static inline int call_compare(const void *left, const void *right) {
   const struct call *a = left, *b = right;
   if (a->offset != b->offset)
     return COMPARE(a->offset, b->offset);
-  return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->entry, b->entry);
+  return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->disc, b->disc);
 }
 
 struct block {
@@ -75,15 +75,15 @@ struct arc {
 };
 
 struct function {
-  const char *name;         /* Raw: not demangled, without fdata escapes and without "(*N)". */
-  uint64_t entries;         /* The execution count: YAML's `exec`. */
-  uint64_t outside_entries; /* The part of it that came from outside: YAML's `extern`. */
-  uint64_t weight; /* The branches and calls that leave its instructions, or its samples. */
+  const char *name;      /* Raw: not demangled, without fdata escapes and without "(*N)". */
+  uint64_t exec_count;   /* The execution count: YAML's `exec`. */
+  uint64_t extern_count; /* The part of it that came from outside: YAML's `extern`. */
+  uint64_t weight;       /* The branches and calls that leave its instructions, or its samples. */
 
   /* YAML and dumps. */
-  uint32_t fid, block_total; /* `nblocks`: all blocks, listed or not. */
-  uint64_t hash;             /* 0 if unknown. */
-  struct block *blocks;      /* By id. */
+  uint32_t fid, nblocks; /* `nblocks`: all blocks, listed or not. */
+  uint64_t hash;         /* 0 if unknown. */
+  struct block *blocks;  /* By id. */
   uint32_t block_count;
   const struct attribute *attributes;
 

@@ -1,7 +1,7 @@
 /* What the tables in model/schema.h imply about BOLT's releases. */
 #ifndef MODEL_RELEASE_H
 #define MODEL_RELEASE_H
-#include "base/options.h"
+#include "cli/options.h"
 #include "model/header.h"
 #include "model/schema.h"
 

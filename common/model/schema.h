@@ -97,7 +97,7 @@ enum { NEWEST = UINT16_MAX };
   KEY(PROBES,            BLOCK,        "probes",                 MAP,    PROBE,        IS_PROBE | IS_LIST, "[]",       20, NEWEST) \
   KEY(CALL_OFFSET,       CALL,         "off",                    HEX32,  NONE,         0,                  NULL,       15, NEWEST) \
   KEY(CALL_FID,          CALL,         "fid",                    U32,    NONE,         0,                  NULL,       15, NEWEST) \
-  KEY(CALL_ENTRY,        CALL,         "disc",                   U32,    NONE,         0,                  "0",        15, NEWEST) \
+  KEY(CALL_DISC,         CALL,         "disc",                   U32,    NONE,         0,                  "0",        15, NEWEST) \
   KEY(CALL_COUNT,        CALL,         "cnt",                    U64,    NONE,         0,                  NULL,       15, NEWEST) \
   KEY(CALL_MISSES,       CALL,         "mis",                    U64,    NONE,         0,                  "0",        15, NEWEST) \
   KEY(CALL_PROBE,        CALL,         "pp",                     U32,    NONE,         IS_PROBE,           "0",        22, NEWEST) \

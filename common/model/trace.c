@@ -5,20 +5,23 @@
 #include <string.h>
 
 const struct trace_kind_info trace_kinds[TRACE_KIND_COUNT] = {
-    [TRACE_BRANCH] = {'B', 2, true},           [TRACE_RUN] = {'F', 2, true},
-    [TRACE_ENTERED_RUN] = {'f', 2, true},      [TRACE_RETURNED_RUN] = {'r', 2, false},
-    [TRACE_BRANCH_THEN_RUN] = {'T', 3, false}, [TRACE_RETURN_THEN_RUN] = {'R', 3, false},
+    [TRACE_BRANCH] = {'B', 2, true},
+    [TRACE_FALL_THROUGH] = {'F', 2, true},
+    [TRACE_EXTERNAL_FALL_THROUGH] = {'f', 2, true},
+    [TRACE_RETURN_FALL_THROUGH] = {'r', 2, false},
+    [TRACE_BRANCH_AND_FALL_THROUGH] = {'T', 3, false},
+    [TRACE_RETURN_AND_FALL_THROUGH] = {'R', 3, false},
     [TRACE_SAMPLE] = {'S', 1, false},
 };
 
 bool trace_has_branch(enum trace_kind kind, const uint64_t *addresses) {
   if (addresses[0] >= TRACE_FIRST_MARKER)
     return false;
-  return kind == TRACE_BRANCH || kind == TRACE_BRANCH_THEN_RUN ||
-         (kind == TRACE_RETURN_THEN_RUN && addresses[0] != TRACE_OUTSIDE);
+  return kind == TRACE_BRANCH || kind == TRACE_BRANCH_AND_FALL_THROUGH ||
+         (kind == TRACE_RETURN_AND_FALL_THROUGH && addresses[0] != TRACE_OUTSIDE);
 }
 
-bool trace_has_run(enum trace_kind kind, const uint64_t *addresses, unsigned *start) {
+bool trace_has_fall_through(enum trace_kind kind, const uint64_t *addresses, unsigned *start) {
   if (kind == TRACE_BRANCH || kind == TRACE_SAMPLE)
     return false;
   *start = trace_kinds[kind].address_count - 2;

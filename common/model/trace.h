@@ -9,13 +9,13 @@
 
 /* In the order of a written file. */
 enum trace_kind {
-  TRACE_BRANCH,          /* B FROM TO */
-  TRACE_RUN,             /* F START END */
-  TRACE_ENTERED_RUN,     /* f START END, entered from outside the function */
-  TRACE_RETURNED_RUN,    /* r START END, entered by a return from outside the binary */
-  TRACE_BRANCH_THEN_RUN, /* T FROM TO END */
-  TRACE_RETURN_THEN_RUN, /* R FROM TO END */
-  TRACE_SAMPLE,          /* S ADDRESS */
+  TRACE_BRANCH,                  /* B FROM TO */
+  TRACE_FALL_THROUGH,            /* F START END */
+  TRACE_EXTERNAL_FALL_THROUGH,   /* f START END, entered from outside the function */
+  TRACE_RETURN_FALL_THROUGH,     /* r START END, entered by a return from outside the binary */
+  TRACE_BRANCH_AND_FALL_THROUGH, /* T FROM TO END */
+  TRACE_RETURN_AND_FALL_THROUGH, /* R FROM TO END */
+  TRACE_SAMPLE,                  /* S ADDRESS */
   TRACE_KIND_COUNT,
 };
 
@@ -45,7 +45,7 @@ struct trace {
 /* True if the record holds a taken branch, from its first address to its second. */
 bool trace_has_branch(enum trace_kind kind, const uint64_t *addresses);
 /* True if the record holds a run; it goes from the address at `*start` to the next one. */
-bool trace_has_run(enum trace_kind kind, const uint64_t *addresses, unsigned *start);
+bool trace_has_fall_through(enum trace_kind kind, const uint64_t *addresses, unsigned *start);
 /* The canonical order, for sort(). */
 int trace_compare(const void *a, const void *b);
 #endif

@@ -1,7 +1,7 @@
 /* --function REGEX: picks functions by a POSIX extended expression. Zero picks every function. */
 #ifndef REPORT_FILTER_H
 #define REPORT_FILTER_H
-#include "base/options.h"
+#include "cli/options.h"
 
 #include <regex.h>
 

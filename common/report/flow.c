@@ -73,7 +73,7 @@ static void read_records(struct flow *flow, const struct profile *profile,
       add_node(flow, function->records[i].to_offset);
   }
   settle_nodes(flow);
-  add_heat(flow, 0, function->entries);
+  add_heat(flow, 0, function->exec_count);
   for (size_t i = 0; i < function->record_count; i++) {
     const struct record *record = &function->records[i];
     uint32_t node = node_at(flow, record->from_offset);

@@ -1,6 +1,6 @@
 #include "report/flow_graph.h"
 
-#include "compare/overlap.h"
+#include "match/overlap.h"
 #include "model/listing.h"
 #include "report/figures.h"
 #include "report/flow.h"

@@ -33,8 +33,8 @@ static void add_block(struct text *out, struct labels *labels, const struct bloc
     add_offset(out, "    ", call->offset);
     text_add_string(out, " calls ");
     text_add_string(out, labels_get(labels, call->callee));
-    if (call->entry > 0)
-      add_number(out, " at entry ", call->entry);
+    if (call->disc > 0)
+      add_number(out, " at entry ", call->disc);
     end_with_counts(out, call->count, call->mispredictions);
   }
   for (uint32_t i = 0; i < block->successor_count; i++) {
@@ -44,12 +44,12 @@ static void add_block(struct text *out, struct labels *labels, const struct bloc
 }
 
 static void add_blocks(struct text *out, struct labels *labels, const struct function *function) {
-  add_number(out, "  blocks ", function->block_total);
+  add_number(out, "  blocks ", function->nblocks);
   text_add_string(out, ", hash 0x");
   text_add_hex(out, function->hash, true);
-  add_number(out, "\n  entered ", function->entries);
-  if (function->outside_entries > 0)
-    add_number(out, ", from outside ", function->outside_entries);
+  add_number(out, "\n  entered ", function->exec_count);
+  if (function->extern_count > 0)
+    add_number(out, ", from outside ", function->extern_count);
   text_add_char(out, '\n');
   for (uint32_t b = 0; b < function->block_count; b++)
     add_block(out, labels, &function->blocks[b]);

@@ -1,8 +1,8 @@
 /* Reads a log of function dumps, and pairs the profile with itself as boltprof-diff would. */
 #include "tests/fuzz/fuzz.h"
 
-#include "compare/block_match.h"
 #include "format/open.h"
+#include "match/block_match.h"
 
 static void pair_with_itself(const struct profile *profile) {
   struct matching matching = match_functions(profile, profile);

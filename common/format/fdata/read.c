@@ -1,0 +1,291 @@
+/* Reads fdata. Hosts of one fleet list mostly the same records in the same order, so each record
+ * remembers its follower, and a line that spells the follower is neither parsed nor hashed. Any
+ * other line goes to the grammar in fdata_line.c. */
+#include "format/fdata/fdata.h"
+
+#include "base/scan.h"
+#include "format/fdata/line.h"
+
+/* How many absent records a forecast may pass over. After PATIENCE misses in a row, lines are
+ * parsed in batches; after twice as many the file counts as shuffled, and looking ahead stops too.
+ */
+enum { LOOKAHEAD = 32, PATIENCE = 4 };
+enum { SHORTEST_LINE = sizeof "1 f 0 0" };
+
+/* Parallel to the sum's slots: all that it takes to recognise a line. */
+struct __attribute__((packed, aligned(4))) forecast {
+  /* For each location: where in the line it ends, and above that its last six bytes, which hold the
+   * offset. 0 until the record is seen, or if its spelling does not fit. */
+  uint64_t tails[2];
+  uint32_t symbols[2];
+  uint32_t next;
+};
+
+struct reader {
+  struct record_sum sum;
+  struct fdata_parser parser;
+  ARRAY(struct forecast) forecasts;
+  bool forecasts_samples;
+  uint32_t first, previous; /* Slots: the start of the chain, and the last line's record. */
+  unsigned misses;
+  size_t gap; /* Bytes since the last record. */
+};
+
+static inline size_t end_of(const struct forecast *forecast, int which) {
+  return (uint16_t)forecast->tails[which];
+}
+
+/* True if `text` starts with the forecast key. */
+static inline bool match_key(const struct forecast *forecast, const struct name *symbols,
+                             bool samples, const char *text, const char *limit) {
+  /* Offsets first: they tell neighbours apart, which mostly share their names. */
+  if (end_of(forecast, 1) >= (size_t)(limit - text) ||
+      ((scan_word(text + end_of(forecast, 0) - 8) ^ forecast->tails[0]) |
+       (scan_word(text + end_of(forecast, 1) - 8) ^ forecast->tails[1])) > UINT16_MAX)
+    return false;
+  const struct name *from = &symbols[forecast->symbols[0]], *to = &symbols[forecast->symbols[1]];
+  return scan_equal(text, from->text, from->length) &&
+         (samples || scan_equal(text + end_of(forecast, 0), to->text, to->length));
+}
+
+/* Reads the usual short counts, and returns the start of the next line; otherwise NULL. */
+static inline const char *match_counts(const char *text, bool samples,
+                                       struct pending_record *entry) {
+  uint32_t others = ~scan_digit_bits(scan_load(text));
+  unsigned first = (unsigned)__builtin_ctz(others);
+  unsigned start = samples ? 0 : first + 1;
+  unsigned end = samples ? first : (unsigned)__builtin_ctz(others & (others - 1));
+  if (first - 1 >= 8 || end - 1 >= 16 || end == start || text[end] != '\n' ||
+      (!samples && text[first] != ' '))
+    return NULL;
+  entry->mispredictions = samples ? 0 : scan_short_decimal(text, first);
+  entry->count = scan_decimal(text + start, end - start);
+  /* More mispredictions than branches is for the grammar to note, with its line. */
+  return entry->mispredictions <= entry->count ? text + end + 1 : NULL;
+}
+
+static uint32_t *link_from_previous(struct reader *reader) {
+  return reader->previous == INDEX_NONE ? &reader->first
+                                        : &reader->forecasts.items[reader->previous].next;
+}
+
+/* Takes lines for as long as they come as forecast. */
+static inline __attribute__((always_inline)) void
+take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
+  const struct forecast *forecasts = reader->forecasts.items;
+  const struct name *symbols = reader->sum.symbols.list.items;
+  const char *text = in->cursor, *limit = in->limit;
+  struct pending_record *first =
+      record_sum_reserve(&reader->sum, (size_t)(limit - text) / SHORTEST_LINE + 1);
+  struct pending_record *entry = first;
+  int tries = reader->misses < 2 * PATIENCE ? LOOKAHEAD : 1;
+  for (uint32_t slot = *link_from_previous(reader); slot != INDEX_NONE;
+       slot = forecasts[slot].next) {
+    if (__builtin_expect(!match_key(&forecasts[slot], symbols, samples, text, limit), 0)) {
+      if (--tries > 0)
+        continue;
+      break;
+    }
+    const char *at = match_counts(text + end_of(&forecasts[slot], 1), samples, entry);
+    if (!at)
+      break;
+    entry++->slot = slot;
+    text = at;
+    tries = LOOKAHEAD;
+  }
+  size_t lines = (size_t)(entry - first);
+  reader->misses = lines ? 0 : reader->misses + 1;
+  if (lines)
+    reader->previous = entry[-1].slot;
+  reader->sum.pending.count += lines;
+  in->cursor = text;
+  in->line += lines;
+}
+
+/* Each a function of its own, so that its loop has the registers to itself. */
+static __attribute__((noinline)) void take_forecast_branches(struct reader *reader,
+                                                             struct input *in) {
+  take_forecast_lines(reader, in, false);
+}
+
+static __attribute__((noinline)) void take_forecast_samples(struct reader *reader,
+                                                            struct input *in) {
+  take_forecast_lines(reader, in, true);
+}
+
+/* Fills in one location, which starts at `start` in the line. False if it does not fit. */
+static bool spell_location(struct forecast *forecast, int which, size_t start, struct name symbol,
+                           uint64_t offset) {
+  unsigned digits = (unsigned)(67 - __builtin_clzll(offset | 1)) / 4;
+  size_t end = start + symbol.length + digits + 1;
+  if (digits > 5 || end < 8 || end > UINT16_MAX)
+    return false;
+  uint64_t tail = ' ';
+  for (unsigned i = 0; i < 5; i++, offset >>= 4)
+    tail = tail << 8 | (unsigned char)(i < digits ? "0123456789abcdef"[offset & 15]
+                                                  : symbol.text[symbol.length - 1 - (i - digits)]);
+  forecast->tails[which] = tail << 16 | end;
+  return true;
+}
+
+static bool spell(const struct reader *reader, const struct record_key *key,
+                  struct forecast *forecast) {
+  const struct name *symbols = reader->sum.symbols.list.items;
+  *forecast = (struct forecast){.symbols = {key->from, key->to}};
+  /* A sample's one location stands for both. */
+  bool samples = reader->forecasts_samples;
+  return spell_location(forecast, 0, 0, symbols[key->from], key->from_offset) &&
+         spell_location(forecast, 1, samples ? 0 : end_of(forecast, 0), symbols[key->to],
+                        samples ? key->from_offset : key->to_offset);
+}
+
+/* Makes `slot` the follower of the last record. A new one goes between the two that it parts. */
+static void learn(struct reader *reader, uint32_t slot, const struct record_key *key) {
+  struct forecast *forecast = &reader->forecasts.items[slot];
+  uint32_t *link = link_from_previous(reader);
+  if (forecast->tails[1] == 0) {
+    if (!spell(reader, key, forecast))
+      return;
+    forecast->next = *link;
+  }
+  *link = reader->previous = slot;
+}
+
+/* A sample and a branch can share a slot, though not a spelling. */
+static void forget_other_kind(struct reader *reader, bool samples) {
+  if (reader->forecasts_samples == samples)
+    return;
+  reader->forecasts_samples = samples;
+  reader->forecasts.count = 0;
+  reader->first = reader->previous = INDEX_NONE;
+}
+
+/* Parses lines until one holds a record, or the block ends and `line` has none. */
+static bool parse_next(struct reader *reader, struct input *in, struct fdata_line *line,
+                       struct error *err) {
+  struct fdata_parser *parser = &reader->parser;
+  while (in->cursor < in->limit) {
+    line->number = ++in->line;
+    const char *start = in->cursor, *next = fdata_parse_line(parser, start, line, err);
+    in->cursor = next ? next : (const char *)rawmemchr(start, '\n') + 1;
+    if (next && line->kind >= FDATA_CODE) {
+      reader->gap = 0;
+      return true;
+    }
+    if ((reader->gap += (size_t)(in->cursor - start)) > INPUT_LONGEST_GAP)
+      return input_refuse_gap(in, err);
+    if (next)
+      continue;
+    struct error reason = *err;
+    if (!read_log_fault(parser->log, line->number, err, "%s", reason.message))
+      return false;
+  }
+  line->kind = FDATA_NOTHING;
+  return true;
+}
+
+/* Takes up to `wanted` records by the grammar. */
+static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wanted,
+                              struct error *err) {
+  struct record_sum *sum = &reader->sum;
+  struct pending_record *entries = record_sum_reserve(sum, wanted);
+  struct record_key keys[RECORD_BATCH];
+  struct fdata_line line = {.key.from = INDEX_NONE};
+  if (reader->previous != INDEX_NONE)
+    line.key.from = reader->forecasts.items[reader->previous].symbols[0];
+  size_t count = 0;
+  for (; count < wanted; count++) {
+    if (!parse_next(reader, in, &line, err))
+      return false;
+    if (line.kind == FDATA_NOTHING)
+      break;
+    keys[count] = line.key;
+    entries[count] = (struct pending_record){0, line.count, line.mispredictions};
+  }
+  uint32_t slots[RECORD_BATCH];
+  record_sum_slots(sum, keys, count, slots);
+  sum->pending.count += count;
+  forget_other_kind(reader, reader->parser.header->samples);
+  ARRAY_EXTEND(reader->forecasts, sum->slots.count);
+  for (size_t i = 0; i < count; i++)
+    __builtin_prefetch(&reader->forecasts.items[entries[i].slot = slots[i]].next);
+  for (size_t i = 0; i < count && !reader->parser.needs_grammar; i++)
+    learn(reader, slots[i], &keys[i]);
+  return true;
+}
+
+static bool read_file(void *self, struct input *in, struct header *header, struct read_log *log,
+                      struct error *err) {
+  struct reader *reader = self;
+  struct fdata_parser *parser = &reader->parser;
+  *parser = (struct fdata_parser){&reader->sum, parser->scratch, log, header};
+  *header = (struct header){FORMAT_FDATA, .source = in->name, .events_source = in->name};
+  record_sum_discard(&reader->sum);
+  reader->previous = INDEX_NONE;
+  reader->misses = 0;
+  reader->gap = 0;
+  while (in->cursor < in->limit || !in->ended) {
+    if (in->cursor == in->limit) {
+      if (!input_fill(in, err))
+        return false;
+      continue;
+    }
+    /* The grammar sees the first record, and each that follows a line without one. */
+    if (parser->has_records && !parser->needs_grammar && reader->gap == 0)
+      (header->samples ? take_forecast_samples : take_forecast_branches)(reader, in);
+    if (!take_parsed_lines(reader, in, reader->misses < PATIENCE ? 1 : RECORD_BATCH, err))
+      return false;
+  }
+  if (!parser->has_records)
+    header->format = FORMAT_EMPTY;
+  return true;
+}
+
+static void *create(void *first, const struct reader_options *options) {
+  (void)first, (void)options;
+  struct reader *reader = allocate(1, sizeof *reader);
+  reader->first = INDEX_NONE;
+  return reader;
+}
+
+static void free_forecasts(struct reader *reader) {
+  free(reader->forecasts.items);
+  memset(&reader->forecasts, 0, sizeof reader->forecasts);
+  reader->first = INDEX_NONE;
+}
+
+static void destroy(void *self) {
+  struct reader *reader = self;
+  free_forecasts(reader);
+  record_sum_free(&reader->sum);
+  text_free(&reader->parser.scratch);
+  free(reader);
+}
+
+const struct record_sum *fdata_reader_records(const void *reader) {
+  return &((const struct reader *)reader)->sum;
+}
+
+static uint64_t weigh(void *reader) {
+  return record_sum_pending_weight(fdata_reader_records(reader));
+}
+
+static bool commit(void *reader, struct weight weight, struct error *err) {
+  (void)err;
+  record_sum_commit(&((struct reader *)reader)->sum, weight);
+  return true;
+}
+
+static void join(void *first, void *other) {
+  free_forecasts(first);
+  free_forecasts(other);
+  record_sum_join(&((struct reader *)first)->sum, &((struct reader *)other)->sum);
+}
+
+static void finish(void *first, struct profile *profile, bool *saturated, string_list *warnings) {
+  (void)warnings;
+  free_forecasts(first);
+  record_sum_finish(&((struct reader *)first)->sum, profile, saturated);
+}
+
+const struct reader_type fdata_reader = {create, destroy, read_file, weigh, commit, join, finish};

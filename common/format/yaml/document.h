@@ -1,0 +1,37 @@
+/* One YAML document while it is decoded: its functions and header, and the steps that must wait for
+ * its end, since calls and inline trees refer forward. */
+#ifndef FORMAT_YAML_DOCUMENT_H
+#define FORMAT_YAML_DOCUMENT_H
+#include "format/yaml/value.h"
+#include "model/header.h"
+
+/* Zero is empty. Its buffers serve document after document. */
+struct yaml_document {
+  struct header header;
+  struct block_set set;
+  /* Until yaml_document_finish(): all entries' items, back to back, and calls hold fids. */
+  ARRAY(struct item) items;
+  ARRAY(struct item) outer_items; /* Of the top level and the header. */
+  ARRAY(uint64_t) item_lines;     /* For yaml_sense_check(): where each item's map starts. */
+  bool has_probe_table;
+};
+
+void yaml_document_start(struct yaml_document *document, const char *source);
+void yaml_document_free(struct yaml_document *document);
+
+/* The entry with `fid` among those in `index`; or NO_FUNCTION, and `probe` is ready to insert it.
+ */
+uint32_t yaml_find_fid(const struct index *index, const struct entry *entries, uint32_t fid,
+                       struct index_probe *probe);
+
+/* Each of these reports faults through `writer`, and returns false if the reader must stop. */
+
+/* Takes a header key that is not a number. */
+bool yaml_document_take_header(struct yaml_document *document, enum key key,
+                               const struct node *node, struct value_writer *writer);
+/* Takes a `pseudo_probe_desc` that has passed value_write_known(). */
+bool yaml_document_take_table(struct yaml_document *document, const struct node *node,
+                              struct value_writer *writer);
+/* Hands each entry its items, points calls at entries and resolves inline trees. */
+bool yaml_document_finish(struct yaml_document *document, struct value_writer *writer);
+#endif

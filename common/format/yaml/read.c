@@ -1,0 +1,118 @@
+/* The YAML reader: joins the documents of a file, and commits files to a sum that threads share. */
+#include "format/yaml/yaml.h"
+
+#include "format/yaml/feed.h"
+
+#include <ctype.h>
+
+struct reader {
+  struct yaml_feed feed;
+  struct yaml_decoder decoder;
+  struct header *header;       /* Of the file being read. */
+  struct block_sum *documents; /* Only for a file that has several. */
+  struct block_sum *sum;
+  bool owns_sum, samples;
+};
+
+bool yaml_detect(struct line line) {
+  if (line_starts_with(line, "---") || line_starts_with(line, "%") || line_starts_with(line, "{"))
+    return true;
+  size_t at = 0;
+  while (at < line.length &&
+         (isalnum((unsigned char)line.text[at]) || memchr("_-.'\"", line.text[at], 5)))
+    at++;
+  while (at < line.length && line.text[at] == ' ')
+    at++;
+  return at > 0 && at < line.length && line.text[at] == ':' &&
+         isspace((unsigned char)line.text[at + 1]);
+}
+
+static bool add_document(void *self, struct error *err) {
+  struct reader *reader = self;
+  return block_sum_add(reader->documents, &reader->decoder.document.set, WEIGHT_ONE, err);
+}
+
+static bool on_document(void *self, struct error *err) {
+  struct reader *reader = self;
+  const struct header *header = &reader->decoder.document.header;
+  struct read_log *log = reader->decoder.writer.log;
+  if (!header_agrees(reader->header, header, err))
+    return error_locate(err, log->file, log->quirk_lines[QUIRK_SECOND_DOCUMENT]);
+  header_add(reader->header, header);
+  return !reader->documents || add_document(reader, err);
+}
+
+static bool on_another_document(void *self, struct error *err) {
+  struct reader *reader = self;
+  if (reader->documents)
+    return true;
+  reader->documents = block_sum_new();
+  return add_document(reader, err);
+}
+
+static void free_documents(struct reader *reader) {
+  block_sum_free(reader->documents);
+  reader->documents = NULL;
+}
+
+static bool read_file(void *self, struct input *in, struct header *header, struct read_log *log,
+                      struct error *err) {
+  struct reader *reader = self;
+  free_documents(reader);
+  reader->header = header;
+  if (strncmp(in->cursor, "---\n", 4) != 0)
+    read_log_quirk(log, QUIRK_LOOSE_START, 1);
+  yaml_decoder_start(&reader->decoder, log, err);
+  bool ok = yaml_feed_file(&reader->feed, in, &reader->decoder, err);
+  reader->samples = header->samples;
+  return ok;
+}
+
+struct block_set *yaml_reader_file(void *self) {
+  struct reader *reader = self;
+  return reader->documents ? &reader->documents->set : &reader->decoder.document.set;
+}
+
+static uint64_t weigh(void *reader) {
+  return block_set_weight(yaml_reader_file(reader), ((struct reader *)reader)->samples);
+}
+
+static bool commit(void *reader, struct weight weight, struct error *err) {
+  return block_sum_add(((struct reader *)reader)->sum, yaml_reader_file(reader), weight, err);
+}
+
+static void *create(void *first, const struct reader_options *options) {
+  struct reader *reader = allocate(1, sizeof *reader);
+  reader->decoder = (struct yaml_decoder){options, on_document, on_another_document, reader};
+  reader->owns_sum = !first;
+  reader->sum = first ? ((struct reader *)first)->sum : block_sum_new();
+  return reader;
+}
+
+static void free_scratch(struct reader *reader) {
+  free_documents(reader);
+  yaml_feed_free(&reader->feed);
+  yaml_decoder_free(&reader->decoder);
+}
+
+static void destroy(void *self) {
+  struct reader *reader = self;
+  free_scratch(reader);
+  if (reader->owns_sum)
+    block_sum_free(reader->sum);
+  free(reader);
+}
+
+static void join(void *first, void *other) {
+  (void)first;
+  free_scratch(other);
+}
+
+static void finish(void *first, struct profile *profile, bool *saturated, string_list *warnings) {
+  struct reader *reader = first;
+  free_scratch(reader);
+  block_sum_warn(reader->sum, &reader->decoder.options->sum_keys, warnings);
+  block_sum_to_profile(reader->sum, false, profile, saturated);
+}
+
+const struct reader_type yaml_reader = {create, destroy, read_file, weigh, commit, join, finish};

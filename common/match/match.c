@@ -1,0 +1,194 @@
+/* The passes that pair by a key, from the strongest evidence to the weakest. */
+#include "match/keys.h"
+#include "match/names.h"
+#include "match/passes.h"
+
+/* Fewer agreeing functions than this say little about the build. */
+enum { ONE_BUILD_WITNESSES = 16 };
+/* From this many functions, new hashes for all of them are not the work of an edit. */
+enum { REHASH_WITNESSES = 8 };
+/* Below this many blocks, unrelated functions often have the same opcodes. */
+enum { DISTINCTIVE_BLOCKS = 4 };
+
+const char *match_kind_name(enum match_kind kind) {
+  static const char *const names[] = {NULL, "name", "common-name", "hash", "similar"};
+  return names[kind];
+}
+
+void match_pair(struct matching *matching, uint32_t old, uint32_t new, enum match_kind evidence) {
+  const char *old_name = matching->profiles[OLD]->functions[old].name;
+  const char *new_name = matching->profiles[NEW]->functions[new].name;
+  enum match_kind kind = evidence;
+  if (kind == MATCH_NAME || name_unnumbered_key(old_name) == name_unnumbered_key(new_name))
+    kind = MATCH_NAME;
+  else if (name_common_key(old_name) == name_common_key(new_name))
+    kind = MATCH_COMMON_NAME;
+  matching->partners[OLD][old] = (struct partner){new, kind};
+  matching->partners[NEW][new] = (struct partner){old, kind};
+}
+
+/* Equal for equal code: the hash or, in fdata, the set of offsets. 0 if neither will do. */
+static uint64_t code_key(const struct matching *matching, const struct function *function) {
+  if (matching->hashes_comparable)
+    return function->hash;
+  uint64_t key = 0;
+  for (size_t i = 0; i < function->record_count && match_both_are(matching, FORMAT_FDATA); i++)
+    key += keys_join(function->records[i].from_offset, function->records[i].to_offset);
+  return key;
+}
+
+struct namesakes {
+  const struct function *functions[SIDES];
+  uint32_t indices[SIDES];
+};
+
+typedef ARRAY(struct namesakes) namesake_list;
+
+/* The functions whose whole names are equal. Both sides are sorted by name. */
+static namesake_list find_namesakes(const struct profile *old, const struct profile *new) {
+  namesake_list list = {0};
+  for (uint32_t o = 0, n = 0; o < old->function_count && n < new->function_count;) {
+    int order = strcmp(old->functions[o].name, new->functions[n].name);
+    if (order == 0)
+      *ARRAY_PUSH(list) = (struct namesakes){{&old->functions[o], &new->functions[n]}, {o, n}};
+    o += order <= 0;
+    n += order >= 0;
+  }
+  return list;
+}
+
+/* BOLT 15 and 16 write the same header, yet give one binary wholly different hashes. */
+static bool hashed_by_two_releases(const struct matching *matching, const namesake_list *list) {
+  if (matching->profiles[OLD]->header.xxh3 || !match_same_build_id(matching))
+    return false;
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    if ((old->hash && old->hash == new->hash) || old->nblocks != new->nblocks)
+      return false;
+  }
+  return list->count >= REHASH_WITNESSES;
+}
+
+static void count_builds(struct matching *matching, const namesake_list *list) {
+  size_t verdicts[CODE_CHANGED + 1] = {0};
+  size_t witnesses = 0;
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    enum code_verdict verdict = match_code_verdict(matching, old, new);
+    verdicts[verdict]++;
+    witnesses += verdict == CODE_SAME || match_same_build_id(matching);
+  }
+  /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
+  size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
+  matching->two_builds = match_other_build_id(matching) || verdicts[CODE_CHANGED] > excused;
+  matching->one_build = !matching->two_builds && witnesses >= ONE_BUILD_WITNESSES;
+}
+
+/* A local's number can pass to a namesake in another build, so there the code must agree too. */
+static void pair_namesakes(struct matching *matching, const namesake_list *list, bool on_trust) {
+  for (size_t i = 0; i < list->count; i++) {
+    const struct function *old = list->items[i].functions[OLD],
+                          *new = list->items[i].functions[NEW];
+    const uint32_t *indices = list->items[i].indices;
+    if (!match_is_open(matching, OLD, indices[OLD]) || !match_is_open(matching, NEW, indices[NEW]))
+      continue;
+    if (on_trust || old->name[name_unnumbered_length(old->name)] == '\0' ||
+        code_key(matching, old) == code_key(matching, new) ||
+        match_code_verdict(matching, old, new) == CODE_SAME)
+      match_pair(matching, indices[OLD], indices[NEW], MATCH_NAME);
+  }
+}
+
+/* In one build, f/1 and f/2 or two clones of f are different functions that different runs met.
+ * If the same functions call both, it was more likely a rebuild that touched little else. */
+static void pair_related_names(void *context, uint32_t o, uint32_t n) {
+  struct matching *matching = context;
+  const struct function *old = &matching->profiles[OLD]->functions[o];
+  const struct function *new = &matching->profiles[NEW]->functions[n];
+  bool doubtful = matching->one_build && (match_same_build_id(matching) ||
+                                          match_code_verdict(matching, old, new) == CODE_CHANGED);
+  if (!doubtful || match_same_callers(matching, old, new))
+    match_pair(matching, o, n, MATCH_COMMON_NAME);
+}
+
+static void pair_by_name(struct matching *matching, uint64_t (*name_key)(const char *),
+                         bool with_code) {
+  keyed_list list = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct profile *profile = matching->profiles[side];
+    for (uint32_t f = 0; f < profile->function_count; f++) {
+      if (!match_is_open(matching, side, f))
+        continue;
+      uint64_t code = with_code ? code_key(matching, &profile->functions[f]) : 0;
+      uint64_t key = keys_join(name_key(profile->functions[f].name), code);
+      *ARRAY_PUSH(list) = (struct keyed){key, f, side};
+    }
+  }
+  keys_pair_unique(&list, pair_related_names, matching);
+  free(list.items);
+}
+
+/* A hash covers opcodes alone, so instances of one template collide; their callers tell them
+ * apart. What is turned down here can still pair by similarity. */
+static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
+  struct matching *matching = context;
+  const struct function *old = &matching->profiles[OLD]->functions[o];
+  const struct function *new = &matching->profiles[NEW]->functions[n];
+  if (!match_is_open(matching, OLD, o) || !match_is_open(matching, NEW, n))
+    return;
+  struct caller_tally tally = match_tally_callers(matching, old, new);
+  bool plausible =
+      tally.shared > 0 || tally.known[OLD] + tally.known[NEW] == 0 ||
+      (old->nblocks >= DISTINCTIVE_BLOCKS && (tally.known[OLD] == 0 || tally.known[NEW] == 0));
+  if (matching->one_build ? match_is_copy(matching, o, n) : plausible)
+    match_pair(matching, o, n, MATCH_HASH);
+}
+
+/* Paired functions take part too: a hash that one of them shares is not unique. */
+static void pair_by_hash(struct matching *matching) {
+  keyed_list list = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct profile *profile = matching->profiles[side];
+    for (uint32_t f = 0; f < profile->function_count; f++)
+      if (profile->functions[f].hash)
+        *ARRAY_PUSH(list) = (struct keyed){
+            keys_join(profile->functions[f].hash, profile->functions[f].nblocks), f, side};
+  }
+  keys_pair_unique(&list, pair_equal_hashes, matching);
+  free(list.items);
+}
+
+struct matching match_functions(const struct profile *old, const struct profile *new) {
+  struct matching matching = {.profiles = {old, new}};
+  for (enum side side = OLD; side < SIDES; side++) {
+    uint32_t count = matching.profiles[side]->function_count;
+    matching.partners[side] = allocate(count, sizeof(struct partner));
+    for (uint32_t f = 0; f < count; f++)
+      matching.partners[side][f].function = NO_FUNCTION;
+  }
+  namesake_list namesakes = find_namesakes(old, new);
+  matching.hashes_comparable = profile_has_blocks(old) &&
+                               header_hashes_comparable(&old->header, &new->header) &&
+                               !hashed_by_two_releases(&matching, &namesakes);
+  count_builds(&matching, &namesakes);
+
+  pair_namesakes(&matching, &namesakes, matching.one_build);
+  pair_by_name(&matching, name_unnumbered_key, true);
+  pair_by_name(&matching, name_unnumbered_key, false);
+  pair_by_name(&matching, name_common_key, true);
+  pair_by_name(&matching, name_common_key, false);
+  if (matching.hashes_comparable)
+    pair_by_hash(&matching);
+  match_similar(&matching);
+  pair_namesakes(&matching, &namesakes, true);
+  free(namesakes.items);
+  return matching;
+}
+
+void matching_free(struct matching *matching) {
+  free(matching->partners[OLD]);
+  free(matching->partners[NEW]);
+  *matching = (struct matching){0};
+}

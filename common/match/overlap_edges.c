@@ -1,0 +1,205 @@
+#include "match/overlap_edges.h"
+
+#include "base/count.h"
+#include "match/block_match.h"
+
+/* One side's function, while its edges are collected. */
+struct collector {
+  struct edge_comparison *comparison;
+  const struct matching *matching;
+  const struct function *functions[SIDES];
+  const struct block_matching *blocks; /* NULL if the functions share their block ids. */
+  enum side side;
+};
+
+bool edges_comparable(const struct matching *matching) {
+  const struct header *old = &matching->profiles[OLD]->header;
+  const struct header *new = &matching->profiles[NEW]->header;
+  return old->format == new->format && old->samples == new->samples &&
+         old->dfs_order == new->dfs_order;
+}
+
+static struct callee name_callee(const struct collector *collector, uint32_t function) {
+  if (collector->side == NEW || function == NO_FUNCTION)
+    return (struct callee){NEW, function};
+  uint32_t partner = collector->matching->partners[OLD][function].function;
+  return partner == NO_FUNCTION ? (struct callee){OLD, function} : (struct callee){NEW, partner};
+}
+
+static void add_edge(const struct collector *collector, struct edge edge, uint64_t count,
+                     uint64_t mispredictions) {
+  struct edge_comparison *comparison = collector->comparison;
+  enum side side = collector->side;
+  if (collector->blocks && (edge.source == NO_BLOCK || edge.target == NO_BLOCK)) {
+    comparison->uncompared[side] = count_add(comparison->uncompared[side], count);
+  } else if (count > 0 || mispredictions > 0) {
+    edge.counts[side] = count;
+    edge.mispredictions[side] = mispredictions;
+    *ARRAY_PUSH(comparison->edges) = edge;
+  }
+}
+
+struct place {
+  uint32_t id; /* In the new function, or NO_BLOCK. */
+  bool guessed;
+};
+
+static struct place find_place(const struct collector *collector, uint32_t id) {
+  if (!collector->blocks)
+    return (struct place){id};
+  enum side side = collector->side;
+  const struct function *function = collector->functions[side];
+  const struct block *block = function_find_block(function, id);
+  uint32_t position =
+      block ? collector->blocks->partners[side][block - function->blocks] : NO_BLOCK;
+  if (position == NO_BLOCK)
+    return (struct place){NO_BLOCK};
+  const struct block *partner = &collector->functions[side == OLD ? NEW : OLD]->blocks[position];
+  bool same = collector->matching->hashes_comparable && block->hash &&
+              !((block->hash ^ partner->hash) & (BLOCK_LOOSE | BLOCK_STRONG));
+  return (struct place){side == NEW ? id : partner->id, !same};
+}
+
+static void collect_block(const struct collector *collector, const struct block *block) {
+  struct place source = find_place(collector, block->id);
+  struct edge edge = {source.id, .guessed = source.guessed, .callee = {NEW, NO_FUNCTION}};
+  if (collector->matching->profiles[collector->side]->header.samples) {
+    edge.kind = EDGE_SAMPLES;
+    add_edge(collector, edge, block->samples, 0);
+    return;
+  }
+  for (uint32_t i = 0; i < block->successor_count; i++) {
+    const struct successor *successor = &block->successors[i];
+    struct place target = find_place(collector, successor->target);
+    edge.target = target.id;
+    edge.guessed = source.guessed || target.guessed;
+    add_edge(collector, edge, successor->count, successor->mispredictions);
+  }
+  edge.kind = EDGE_CALL;
+  edge.guessed = source.guessed;
+  for (uint32_t i = 0, position = 0; i < block->call_count; i++) {
+    const struct call *call = &block->calls[i];
+    position += i > 0 && call->offset != call[-1].offset;
+    edge.call = collector->blocks ? position : call->offset;
+    edge.callee = name_callee(collector, call->callee);
+    edge.target = call->disc;
+    add_edge(collector, edge, call->count, call->mispredictions);
+  }
+}
+
+static void collect_record(const struct collector *collector, const struct record *record) {
+  const struct profile *profile = collector->matching->profiles[collector->side];
+  struct edge edge = {record->from_offset, profile->header.samples ? EDGE_SAMPLES : EDGE_BRANCH,
+                      .callee = {NEW, NO_FUNCTION}, .target = record->to_offset};
+  if (record->to != record->from) {
+    edge.kind = EDGE_CALL;
+    edge.callee = name_callee(collector, profile->symbols[record->to].function);
+  }
+  add_edge(collector, edge, record->count, record->mispredictions);
+}
+
+static int compare_sites(const struct edge *a, const struct edge *b) {
+  if (a->source != b->source)
+    return COMPARE(a->source, b->source);
+  return a->kind != b->kind ? COMPARE(a->kind, b->kind) : COMPARE(a->call, b->call);
+}
+
+size_t edges_site_end(const struct edge_comparison *comparison, size_t first) {
+  const struct edge *edges = comparison->edges.items;
+  size_t end = first + 1;
+  while (end < comparison->edges.count && compare_sites(&edges[first], &edges[end]) == 0)
+    end++;
+  return end;
+}
+
+static int compare_edges(const void *left, const void *right) {
+  const struct edge *a = left, *b = right;
+  int order = compare_sites(a, b);
+  if (order == 0)
+    order = COMPARE(a->callee.side, b->callee.side);
+  if (order == 0)
+    order = COMPARE(a->callee.function, b->callee.function);
+  return order ? order : COMPARE(a->target, b->target);
+}
+
+static void join_equal_edges(struct edge_comparison *comparison) {
+  struct edge *edges = comparison->edges.items;
+  sort(edges, comparison->edges.count, sizeof *edges, compare_edges);
+  size_t kept = 0;
+  for (size_t i = 0; i < comparison->edges.count; i++) {
+    if (kept == 0 || compare_edges(&edges[kept - 1], &edges[i]) != 0) {
+      edges[kept++] = edges[i];
+      continue;
+    }
+    struct edge *sum = &edges[kept - 1];
+    for (enum side side = OLD; side < SIDES; side++) {
+      sum->counts[side] = count_add(sum->counts[side], edges[i].counts[side]);
+      sum->mispredictions[side] =
+          count_add(sum->mispredictions[side], edges[i].mispredictions[side]);
+    }
+  }
+  comparison->edges.count = kept;
+}
+
+static bool is_on_both_sides(const struct edge *edge) {
+  return edge->counts[OLD] > 0 && edge->counts[NEW] > 0;
+}
+
+/* In code that moved, a few edges still meet others at the same offsets by chance. */
+static bool offsets_held(const struct edge_comparison *comparison) {
+  size_t taken[SIDES] = {0}, shared = 0;
+  for (size_t i = 0; i < comparison->edges.count; i++) {
+    const struct edge *edge = &comparison->edges.items[i];
+    taken[OLD] += edge->counts[OLD] > 0;
+    taken[NEW] += edge->counts[NEW] > 0;
+    shared += is_on_both_sides(edge);
+  }
+  return 2 * shared >= MIN(taken[OLD], taken[NEW]);
+}
+
+/* Across builds, an edge that one side lacks may well be there under other offsets. What remains
+ * of its branch is then not the whole story. */
+static void keep_unmoved_edges(struct edge_comparison *comparison) {
+  struct edge *edges = comparison->edges.items;
+  bool held = offsets_held(comparison);
+  size_t kept = 0;
+  for (size_t first = 0, end; first < comparison->edges.count; first = end) {
+    end = edges_site_end(comparison, first);
+    size_t first_kept = kept;
+    for (size_t i = first; i < end; i++) {
+      if (held && is_on_both_sides(&edges[i]))
+        edges[kept++] = edges[i];
+      else
+        for (enum side side = OLD; side < SIDES; side++)
+          comparison->uncompared[side] =
+              count_add(comparison->uncompared[side], edges[i].counts[side]);
+    }
+    for (size_t i = first_kept; i < kept; i++)
+      edges[i].guessed = kept - first_kept < end - first;
+  }
+  comparison->edges.count = kept;
+}
+
+void edges_compare(struct edge_comparison *comparison, const struct matching *matching,
+                   const struct function *old, const struct function *new, enum code_verdict code) {
+  bool has_blocks = profile_has_blocks(matching->profiles[OLD]);
+  comparison->edges.count = 0;
+  comparison->uncompared[OLD] = comparison->uncompared[NEW] = 0;
+  struct collector collector = {comparison, matching, {old, new}};
+  struct block_matching blocks = {0};
+  if (has_blocks && !blocks_share_ids(matching, old, new)) {
+    blocks = match_blocks(matching, old, new);
+    collector.blocks = &blocks;
+  }
+  for (collector.side = OLD; collector.side < SIDES; collector.side++) {
+    const struct function *function = collector.functions[collector.side];
+    for (uint32_t b = 0; b < function->block_count; b++)
+      collect_block(&collector, &function->blocks[b]);
+    for (size_t i = 0; i < function->record_count; i++)
+      collect_record(&collector, &function->records[i]);
+  }
+  join_equal_edges(comparison);
+  if (!has_blocks && (matching->two_builds || code == CODE_CHANGED))
+    keep_unmoved_edges(comparison);
+  block_matching_free(&blocks);
+}

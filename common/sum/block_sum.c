@@ -1,0 +1,246 @@
+#include "sum/block_sum.h"
+
+#include "model/schema.h"
+
+#include <inttypes.h>
+
+static const char other_build[] = "so they are from different builds; merge each build apart, or "
+                                  "carry one onto the other with --onto";
+
+struct block_sum *block_sum_new(void) {
+  struct block_sum *sum = allocate(1, sizeof *sum);
+  pthread_mutex_init(&sum->lock, NULL);
+  return sum;
+}
+
+void block_sum_free(struct block_sum *sum) {
+  if (!sum)
+    return;
+  for (size_t i = 0; i < sum->set.entries.count; i++) {
+    free(sum->set.entries.items[i].items);
+    free(sum->set.entries.items[i].fine);
+  }
+  free(sum->set.document.items);
+  free(sum->set.document.fine);
+  block_set_free(&sum->set);
+  names_free(&sum->names);
+  pthread_mutex_destroy(&sum->lock);
+  free(sum);
+}
+
+static bool refuse(const struct entry *kept, const struct entry *added, const char *what,
+                   struct error *err) {
+  bool swap = strcmp(kept->source, added->source) > 0; /* The same words from any thread. */
+  const struct entry *a = swap ? added : kept, *b = swap ? kept : added;
+  return error_at(err, b->source, b->line, "function '%.500s' has %s in %s:%" PRIu64 ", %s",
+                  b->name.text, what, a->source, a->line, other_build);
+}
+
+static bool same_code(const struct entry *kept, const struct entry *added, struct error *err) {
+  if (!entry_has_code(kept) || !entry_has_code(added))
+    return true;
+  if (kept->hash != added->hash)
+    return refuse(kept, added, "another hash", err);
+  return kept->nblocks == added->nblocks || refuse(kept, added, "another number of blocks", err);
+}
+
+bool block_sum_fits(const struct block_sum *sum, const struct block_set *set, struct error *err) {
+  for (size_t i = 0; i < set->entries.count; i++) {
+    const struct entry *added = &set->entries.items[i];
+    uint32_t id = names_find(&sum->names, added->name.text, added->name.length);
+    if (id != INDEX_NONE && !same_code(&sum->set.entries.items[id], added, err))
+      return false;
+  }
+  return true;
+}
+
+/* What a set's entries and keys are called in the sum. */
+struct labels {
+  uint32_t *entries, *keys;
+};
+
+static bool admit_entry(struct block_sum *sum, const struct entry *added, uint32_t *id,
+                        struct error *err) {
+  *id = names_intern(&sum->names, added->name.text, added->name.length);
+  if (*id == sum->set.entries.count)
+    *ARRAY_PUSH(sum->set.entries) = (struct entry){sum->names.list.items[*id], added->fid};
+  struct entry *kept = &sum->set.entries.items[*id];
+  sum->set.fids_vary |= kept->fid != added->fid;
+  if (entry_has_code(kept))
+    return same_code(kept, added, err);
+  kept->hash = added->hash;
+  kept->nblocks = added->nblocks;
+  kept->source = added->source;
+  kept->line = added->line;
+  return true;
+}
+
+static bool has_one_probe_form(const struct block_set *set, struct error *err) {
+  const char *const *forms = set->probe_form_sources;
+  if (forms[0] && forms[1] && forms[0] != forms[1])
+    return error_set(err,
+                     "%s has pseudo probes in the form of BOLT 20 and 21 but %s in that of "
+                     "22; write both with one llvm-bolt",
+                     forms[0], forms[1]);
+  return true;
+}
+
+static bool admit(struct block_sum *sum, const struct block_set *set, struct labels labels,
+                  struct error *err) {
+  for (size_t i = 0; i < set->entries.count; i++)
+    if (!admit_entry(sum, &set->entries.items[i], &labels.entries[i], err))
+      return false;
+  block_set_add_notes(&sum->set, set, labels.keys);
+  return has_one_probe_form(&sum->set, err);
+}
+
+static void relabel(struct entry *entry, struct labels labels) {
+  for (size_t i = 0; i < entry->item_count; i++) {
+    struct item *item = &entry->items[i];
+    if (item_kind(item) == ITEM_CALL && item->target != NO_FUNCTION)
+      item->target = labels.entries[item->target];
+    if (item->key)
+      item->key = item_key(labels.keys[item_key_name(item)], item_has_counts(item));
+  }
+  sort_nearly_sorted(entry->items, entry->item_count, sizeof *entry->items, item_compare);
+}
+
+/* Gives `kept` an empty item for each of the sorted `wanted` ones that it lacks. */
+static void insert_missing(struct entry *kept, const struct item *wanted, size_t count) {
+  struct item *items = reallocate(NULL, kept->item_count + count, sizeof *items);
+  fine_count *fine = kept->fine ? allocate(kept->item_count + count, 2 * sizeof *fine) : NULL;
+  size_t old = 0, length = 0;
+  for (size_t i = 0; i <= count; i++) {
+    for (;
+         old < kept->item_count && (i == count || item_compare(&kept->items[old], &wanted[i]) <= 0);
+         old++) {
+      if (fine)
+        memcpy(&fine[2 * length], &kept->fine[2 * old], 2 * sizeof *fine);
+      items[length++] = kept->items[old];
+    }
+    if (i < count && (length == 0 || item_compare(&items[length - 1], &wanted[i]) != 0))
+      items[length++] =
+          (struct item){wanted[i].rank, wanted[i].site, wanted[i].target, wanted[i].key};
+  }
+  free(kept->items);
+  free(kept->fine);
+  kept->items = reallocate(items, length, sizeof *items);
+  kept->fine = fine ? reallocate(fine, length, 2 * sizeof *fine) : NULL;
+  kept->item_count = length;
+}
+
+/* Address translation writes `insns: 0`, and old releases no block hash: zero yields to a value.
+ * A block's hash also covers data addresses, which may move while the code stays. */
+static bool reconcile_block(struct block_sum *sum, struct item *kept, const struct item *added) {
+  if (kept->target && added->target && kept->target != added->target)
+    return false;
+  kept->target = MAX(kept->target, added->target);
+  sum->block_hashes_vary |= kept->site && added->site && kept->site != added->site;
+  if (!kept->site || (added->site && added->site < kept->site))
+    kept->site = added->site;
+  return true;
+}
+
+/* False for two different inline trees: the probes of each point into their own. */
+static bool reconcile_value(struct block_set *set, struct item *kept, const struct item *added) {
+  int order = kept->value ? strcmp(added->value, kept->value) : -1;
+  if (kept->value && order != 0) {
+    uint32_t key = item_key_name(kept);
+    if (item_kind(kept) == ITEM_FUNCTION &&
+        strcmp(names_text(&set->keys, key), schema[KEY_INLINE_TREE].name) == 0)
+      return false;
+    set->key_uses.items[key].disputed = true;
+  }
+  if (order < 0)
+    kept->value = arena_copy_string(&set->arena, added->value);
+  return true;
+}
+
+static inline void add_counts(struct entry *kept, size_t at, const uint64_t *counts,
+                              struct weight weight) {
+  for (int i = 0; i < 2; i++) {
+    if (weight_is_fractional(weight))
+      kept->fine[2 * at + i] = fine_add(kept->fine[2 * at + i], weight_apply(weight, counts[i]));
+    else
+      kept->items[at].counts[i] =
+          count_add(kept->items[at].counts[i], count_multiply(counts[i], weight.whole));
+  }
+}
+
+static bool absorb(struct block_sum *sum, struct entry *kept, const struct entry *added,
+                   struct weight weight, struct error *err) {
+  if (weight_is_fractional(weight) && !kept->fine)
+    kept->fine = allocate(kept->item_count, 2 * sizeof *kept->fine);
+  size_t at = 0;
+  for (size_t i = 0; i < added->item_count; i++) {
+    const struct item *item = &added->items[i];
+    int order = 1;
+    while (at < kept->item_count && (order = item_compare(&kept->items[at], item)) < 0)
+      at++;
+    if (order != 0)
+      insert_missing(kept, item, added->item_count - i);
+    struct item *same = &kept->items[at];
+    if (!item_has_counts(item)) {
+      if (!reconcile_value(&sum->set, same, item))
+        return refuse(kept, added, "another inline tree", err);
+      continue;
+    }
+    if ((same->site != item->site || same->target != item->target) &&
+        !reconcile_block(sum, same, item))
+      return refuse(kept, added, "a block with another number of instructions", err);
+    add_counts(kept, at, item->counts, weight);
+  }
+  return true;
+}
+
+bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight weight,
+                   struct error *err) {
+  struct labels labels = {allocate(set->entries.count + set->keys.list.count, sizeof(uint32_t))};
+  labels.keys = labels.entries + set->entries.count;
+  pthread_mutex_lock(&sum->lock);
+  bool ok = admit(sum, set, labels, err);
+  pthread_mutex_unlock(&sum->lock);
+
+  /* Sorting needs no lock, and leaves only additions for the part that does. */
+  for (size_t i = 0; ok && i < set->entries.count; i++)
+    relabel(&set->entries.items[i], labels);
+  relabel(&set->document, labels);
+
+  pthread_mutex_lock(&sum->lock);
+  for (size_t i = 0; ok && i < set->entries.count; i++)
+    ok = absorb(sum, &sum->set.entries.items[labels.entries[i]], &set->entries.items[i], weight,
+                err);
+  ok = ok && absorb(sum, &sum->set.document, &set->document, weight, err);
+  pthread_mutex_unlock(&sum->lock);
+  free(labels.entries);
+  return ok;
+}
+
+void block_sum_warn(const struct block_sum *sum, const string_list *sum_keys,
+                    string_list *warnings) {
+  const struct names *keys = &sum->set.keys;
+  uint32_t *order = names_sorted(keys);
+  for (size_t i = 0; i < keys->list.count; i++) {
+    static const char dispute[] = "inputs disagree on its value, so the least is kept";
+    const struct key_use *use = &sum->set.key_uses.items[order[i]];
+    const char *name = names_text(keys, order[i]);
+    if (use->source)
+      strings_add_format(warnings, "%s:%" PRIu64 ": warning: unknown key '%s'; %s%s", use->source,
+                         use->line, name,
+                         use->disputed                  ? dispute
+                         : strings_have(sum_keys, name) ? "it is added up"
+                                                        : "it is kept",
+                         use->disputed ? " (--sum-key adds numbers instead)" : "");
+    else if (use->disputed && strcmp(name, schema[KEY_PROBE_TABLE].name) != 0)
+      strings_add_format(warnings, "warning: probe key '%s': %s", name, dispute);
+  }
+  free(order);
+  for (size_t i = 0; i < sum_keys->count; i++)
+    if (names_find(keys, sum_keys->items[i], strlen(sum_keys->items[i])) == INDEX_NONE)
+      strings_add_format(warnings,
+                         "warning: --sum-key %s: it is not among the keys that are unknown",
+                         sum_keys->items[i]);
+  if (sum->block_hashes_vary)
+    strings_add(warnings, "warning: some blocks have the same code but different hashes, as when "
+                          "data has moved; the least is kept");
+}

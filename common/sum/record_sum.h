@@ -1,0 +1,82 @@
+/* Adds up fdata records, file by file. One thread owns a sum; sums join at the end.
+ *
+ * A file counts whole or not at all: its numbers wait in `pending` until record_sum_commit().
+ * Zero is an empty sum. */
+#ifndef SUM_RECORD_SUM_H
+#define SUM_RECORD_SUM_H
+#include "base/count.h"
+#include "base/names.h"
+#include "model/profile.h"
+
+/* A sample has `to` equal to `from`, and a `to_offset` of 0. */
+struct record_key {
+  uint32_t from, to; /* From record_sum_symbol(). */
+  uint64_t from_offset, to_offset;
+};
+
+struct record_slot {
+  struct record_key key;
+  uint64_t count, mispredictions;
+};
+
+struct __attribute__((packed, aligned(4))) pending_record {
+  uint32_t slot;
+  uint64_t count, mispredictions;
+};
+
+struct record_sum {
+  struct names symbols; /* Each as fdata writes it, kind and separators too: "1 main ". */
+  ARRAY(struct record_slot) slots;
+  ARRAY(bool) committed; /* For each slot: whether a file that counts had it. */
+  struct index index;
+  ARRAY(struct pending_record) pending; /* The current file, in which a slot may repeat. */
+  ARRAY(fine_count) fine;               /* Two for each slot, once a weight is fractional. */
+};
+
+/* The number of the symbol with this raw name, which is escaped as fdata requires. */
+uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind, const char *name);
+/* The number of the key's slot, which is new if need be. */
+uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
+
+/* The same for up to RECORD_BATCH keys, which then wait for memory together. */
+enum { RECORD_BATCH = 32 };
+void record_sum_slots(struct record_sum *sum, const struct record_key *keys, size_t count,
+                      uint32_t *slots);
+
+static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uint32_t symbol) {
+  return (enum symbol_kind)(names_text(&sum->symbols, symbol)[0] - '0');
+}
+
+/* Folds the pending entries of each slot into one. */
+void record_sum_fold_pending(struct record_sum *sum);
+
+/* Makes room for `count` more pending entries, and returns where they go. The caller counts them.
+ */
+static inline struct pending_record *record_sum_reserve(struct record_sum *sum, size_t count) {
+  /* Memory follows the distinct records, however often a file repeats them. */
+  if (__builtin_expect(sum->pending.count > 2 * sum->slots.count + 4096, 0))
+    record_sum_fold_pending(sum);
+  ARRAY_RESERVE(sum->pending, sum->pending.count + count);
+  return sum->pending.items + sum->pending.count;
+}
+
+/* Adds to the current file. */
+static inline void record_sum_add(struct record_sum *sum, uint32_t slot, uint64_t count,
+                                  uint64_t mispredictions) {
+  *record_sum_reserve(sum, 1) = (struct pending_record){slot, count, mispredictions};
+  sum->pending.count++;
+}
+
+/* The weight of the current file, as profile_measure() would give it. */
+uint64_t record_sum_pending_weight(const struct record_sum *sum);
+/* Each ends the current file. */
+void record_sum_commit(struct record_sum *sum, struct weight weight);
+void record_sum_discard(struct record_sum *sum);
+
+/* Moves everything committed in `from` into `into`, and frees `from`. */
+void record_sum_join(struct record_sum *into, struct record_sum *from);
+/* Moves everything committed into `profile`, whose header is set, and frees the sum. Sets
+ * `*saturated` if a count was cut down to COUNT_MAX. */
+void record_sum_finish(struct record_sum *sum, struct profile *profile, bool *saturated);
+void record_sum_free(struct record_sum *sum);
+#endif
