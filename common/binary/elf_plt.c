@@ -1,6 +1,6 @@
 /* PLT stubs have no symbols. Each jumps through a slot of the GOT, and takes its name from the
  * dynamic relocation that fills the slot. */
-#include "binary/elf_symbols.h"
+#include "binary/elf_plt.h"
 
 #include "base/text.h"
 #include "binary/instruction.h"

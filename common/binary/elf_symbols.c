@@ -5,6 +5,7 @@
 
 #include "base/names.h"
 #include "base/text.h"
+#include "binary/elf_plt.h"
 
 /* A shorter gap after a function is its padding. A longer one is code that has lost its symbol. */
 enum { LONGEST_PADDING = 64 };
@@ -170,14 +171,6 @@ static void extend_functions(struct finder *finder) {
     if (function->size == 0 || end - function->address < function->size + LONGEST_PADDING)
       function->size = end - function->address;
   }
-}
-
-static int compare_symbols(const void *a, const void *b) {
-  return COMPARE(((const struct elf_symbol *)a)->address, ((const struct elf_symbol *)b)->address);
-}
-
-void elf_symbols_sort(elf_symbol_list *symbols) {
-  sort(symbols->items, symbols->count, sizeof *symbols->items, compare_symbols);
 }
 
 static void add_stubs(struct finder *finder) {

@@ -2,7 +2,7 @@
  * one is known to start. On other machines it recognises none. */
 #ifndef BINARY_INSTRUCTION_H
 #define BINARY_INSTRUCTION_H
-#include "binary/elf.h"
+#include "binary/binary.h"
 
 bool instruction_is_return(const struct binary *binary, uint64_t address);
 /* The length of the conditional branch at `address`, or 0 if it is none. */
