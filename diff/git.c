@@ -1,5 +1,7 @@
 #include "diff/git.h"
 
+#include <limits.h>
+
 enum { PATH, OLD_FILE, OLD_ID, OLD_MODE, NEW_FILE, NEW_ID, NEW_MODE, NEW_PATH, MESSAGE };
 
 static bool is_mode(const char *argument) {
@@ -32,6 +34,30 @@ void git_take_arguments(struct settings *settings, size_t count, char *const *ar
     else
       strings_add_format(titles, "%s/%s", side == OLD ? "a" : "b", paths[side]);
     settings->sides[side].path = strcmp(file, "-") == 0 ? "./-" : file;
-    settings->sides[side].title = titles->items[titles->count - 1];
+    if (!settings->sides[side].title)
+      settings->sides[side].title = titles->items[titles->count - 1];
   }
+}
+
+static bool is_link(const char *mode) {
+  return strcmp(mode, "120000") == 0 || strcmp(mode, "160000") == 0;
+}
+
+bool git_describe_links(const struct settings *settings, char *const *arguments,
+                        struct text *report) {
+  for (enum side side = OLD; side < SIDES; side++) {
+    FILE *file = is_link(arguments[side == OLD ? OLD_MODE : NEW_MODE])
+                     ? fopen(settings->sides[side].path, "r")
+                     : NULL;
+    if (!file)
+      continue;
+    char target[PATH_MAX];
+    target[fread(target, 1, sizeof target - 1, file)] = '\0';
+    fclose(file);
+    text_add_visible(report, settings->sides[side].title);
+    text_add_string(report, ": a link to ");
+    text_add_visible(report, strsep(&(char *){target}, "\n"));
+    text_add_char(report, '\n');
+  }
+  return report->length > 0;
 }

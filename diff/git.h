@@ -15,4 +15,8 @@ size_t git_count_arguments(size_t count, char *const *arguments);
 /* Sets paths and titles from that many arguments. `titles` owns the titles. */
 void git_take_arguments(struct settings *settings, size_t count, char *const *arguments,
                         string_list *titles);
+/* For a symbolic link or a submodule, git gives a line of text and no profile. True if a side is
+ * one; `report` then says where it points. */
+bool git_describe_links(const struct settings *settings, char *const *arguments,
+                        struct text *report);
 #endif

@@ -56,6 +56,8 @@ static int compare(const struct settings *settings) {
             review_make(&review, settings, profiles, &err) &&
             write_report(&review, &warnings, &err);
   program_say_all(&warnings);
+  if (ok && settings->filter.pattern && !review.any_selected)
+    program_say("warning: no function matches '%s'", settings->filter.pattern);
   int status = ok ? (int)judge(&review) : program_fail(&err);
   strings_free(&warnings);
   review_free(&review);
@@ -77,6 +79,14 @@ static int compare_operands(struct settings *settings, const string_list *operan
   return compare(settings);
 }
 
+static int write_links(const struct settings *settings, struct text *links) {
+  struct error err;
+  struct output *output = output_open(settings->output, &err);
+  if (output)
+    fputs(text_string(links), output_stream(output));
+  return output && output_commit(output, &err) ? STATUS_OK : program_fail(&err);
+}
+
 static int compare_for_git(struct settings *settings, const string_list *operands, size_t count,
                            char *const *arguments) {
   if (count == 0 && operands->count == 1) {
@@ -89,9 +99,25 @@ static int compare_for_git(struct settings *settings, const string_list *operand
   }
   string_list titles = {0};
   git_take_arguments(settings, count, arguments, &titles);
-  int status = compare(settings);
+  struct text links = {0};
+  int status = git_describe_links(settings, arguments, &links) ? write_links(settings, &links)
+                                                               : compare(settings);
+  text_free(&links);
   strings_free(&titles);
   return status;
+}
+
+static void warn_of_unused_options(const struct settings *settings,
+                                   const struct side_settings *both) {
+  const struct side_settings *old = &settings->sides[OLD], *new = &settings->sides[NEW];
+  if (both->pass && old->pass && new->pass)
+    program_say("warning: --pass is ignored, since --old-pass and --new-pass are given");
+  if (both->binary && old->binary && new->binary)
+    program_say("warning: --binary is ignored, since --old-binary and --new-binary are given");
+  if (settings->format == REPORT_JSON && settings->top != TOP_DEFAULT && settings->top != 0)
+    program_say("warning: --top is ignored, since JSON is never cut");
+  if (settings->git && settings->min_overlap >= 0)
+    program_say("warning: --min-overlap is ignored, since any status but 0 stops git");
 }
 
 /* What is given for one side outranks what is given for both. */
@@ -141,6 +167,7 @@ int main(int argc, char **argv) {
   string_list operands = {0};
   int status;
   if (program_start(&program, count - from_git, argv + 1, &operands, &status)) {
+    warn_of_unused_options(&settings, &both);
     fill_sides(&settings, &both);
     char *const *rest = argv + 1 + count - from_git;
     status = settings.git ? compare_for_git(&settings, &operands, from_git, rest)

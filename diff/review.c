@@ -3,6 +3,7 @@
 #include "diff/instructions.h"
 #include "diff/scale.h"
 #include "diff/verdicts.h"
+#include "match/names.h"
 #include "match/overlap.h"
 #include "model/listing.h"
 
@@ -27,9 +28,13 @@ static void add_change(struct review *review, uint32_t old, uint32_t new, enum m
     review->totals[side] += (double)change.weights[side];
     change.selected = change.selected || filter_accepts(&review->settings->filter, function->name);
   }
-  if (match != MATCH_NONE)
-    change.code = match_code_verdict(&review->matching, change_function(review, &change, OLD),
-                                     change_function(review, &change, NEW));
+  if (match != MATCH_NONE) {
+    const struct function *was = change_function(review, &change, OLD);
+    const struct function *now = change_function(review, &change, NEW);
+    change.code = match_code_verdict(&review->matching, was, now);
+    change.renamed = match != MATCH_NAME && !name_is_other_local_form(was->name, now->name);
+  }
+  review->any_selected |= change.selected;
   *ARRAY_PUSH(review->changes) = change;
 }
 
@@ -48,6 +53,16 @@ static void list_changes(struct review *review) {
   }
 }
 
+static enum sameness find_sameness(const struct matching *matching, enum code_verdict code) {
+  if (code == CODE_CHANGED)
+    return MAY_DIFFER;
+  if (match_same_build_id(matching))
+    return SAME_BINARY;
+  if (profile_has_blocks(matching->profiles[NEW]))
+    return code == CODE_SAME ? SAME_HASH : MAY_DIFFER;
+  return matching->two_builds ? MAY_DIFFER : SAME_OFFSETS;
+}
+
 static void compare_edges(struct review *review, struct scale_test *scale) {
   const struct matching *matching = &review->matching;
   const double totals[SIDES] = {overlap_total(matching->profiles[OLD]),
@@ -57,7 +72,7 @@ static void compare_edges(struct review *review, struct scale_test *scale) {
     struct change *change = &review->changes.items[i];
     const struct function *old = change_function(review, change, OLD);
     const struct function *new = change_function(review, change, NEW);
-    scale->failed |= change->match != MATCH_NAME || change->code == CODE_CHANGED;
+    scale->failed |= change->match == MATCH_NONE || change->renamed || change->code == CODE_CHANGED;
     if (!old || !new)
       continue;
     edges_compare(&edges, matching, old, new, change->code);
@@ -69,9 +84,8 @@ static void compare_edges(struct review *review, struct scale_test *scale) {
       change->edge_overlap =
           overlap_of_edges(&edges, (double[]){(double)old->weight, (double)new->weight});
     if (change->selected)
-      turns_find(
-          &review->turns, change->functions[NEW], &edges, totals,
-          (struct edits){.calls = matching->two_builds, .branches = change->code == CODE_CHANGED});
+      turns_find(&review->turns, change->functions[NEW], &edges, totals,
+                 find_sameness(matching, change->code));
   }
   free(edges.edges.items);
   if (!scale->failed) {
@@ -86,7 +100,7 @@ static void compare_weights_only(struct review *review, struct scale_test *scale
   for (size_t i = 0; i < review->changes.count; i++) {
     const struct change *change = &review->changes.items[i];
     scale_see_counts(scale, change->weights[OLD], change->weights[NEW]);
-    scale->failed |= change->code == CODE_CHANGED || change_is_rename(change);
+    scale->failed |= change->code == CODE_CHANGED || change->renamed;
   }
   /* Against an empty file, anything at all is a difference. */
   for (enum side side = OLD; side < SIDES; side++)

@@ -17,7 +17,9 @@ struct change {
   uint64_t weights[SIDES];
   double shares[SIDES];
   double edge_overlap; /* Within the function: as if it were the whole of both profiles. */
-  bool selected;       /* By --function. */
+  bool renamed;
+  bool held_steady; /* Its count did, whatever its share did. */
+  bool selected;    /* By --function. */
 };
 
 /* Some of the functions, and their shares together. */
@@ -36,9 +38,11 @@ struct review {
   double function_overlap, edge_overlap;
   double uncompared[SIDES]; /* The share of paired functions' edges without a counterpart. */
   struct tally paired, changed, alone[SIDES];
+  bool changed_is_bound; /* Without hashes, more code may have changed than shows. */
 
   enum code_verdict code;
   enum workload workload;
+  bool any_selected;
   bool differs;                   /* In anything but scale. */
   bool only_loose_records_differ; /* Those of no function, so no list or diff shows it. */
 };
@@ -64,9 +68,5 @@ static inline enum side change_side(const struct change *change) {
 
 static inline double change_heat(const struct change *change) {
   return MAX(change->shares[OLD], change->shares[NEW]);
-}
-
-static inline bool change_is_rename(const struct change *change) {
-  return change->match != MATCH_NONE && change->match != MATCH_NAME;
 }
 #endif

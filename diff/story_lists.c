@@ -9,22 +9,23 @@ enum { DEFAULT_MOVERS = 10, DEFAULT_ROWS = 3 };
 
 static const char *word_dilution(struct story *story, const struct change *change) {
   double growth = (double)change->weights[NEW] / (double)change->weights[OLD] - 1;
-  if (fabs(growth) < 0.005)
+  if (fabs(growth) < 0.01)
     return "diluted: its count held steady";
   return story_format(story, "diluted: its count %s %.0f%%", growth < 0 ? "fell only" : "rose",
                       100 * fabs(growth));
 }
 
 static const char *word_trend(struct story *story, const struct change *change) {
+  bool rose = change->weights[NEW] > change->weights[OLD];
   switch (change->trend) {
   case TREND_HOT:
     return "became hot";
   case TREND_COLD:
     return "went cold";
   case TREND_GREW:
-    return change->weights[OLD] ? "grew" : "appeared";
+    return change->match == MATCH_NONE ? "appeared" : rose ? "grew" : "its share grew";
   case TREND_SHRANK:
-    return change->weights[NEW] ? "shrank" : "vanished";
+    return change->match == MATCH_NONE ? "vanished" : rose ? "its share shrank" : "shrank";
   case TREND_DILUTED:
     return word_dilution(story, change);
   default:
@@ -136,7 +137,7 @@ void story_fill_lists(struct story *story) {
     const struct change *change = &review->changes.items[i];
     if (change->selected && change->code == CODE_CHANGED)
       list_changed(story, change);
-    if (change->selected && change_is_rename(change))
+    if (change->selected && change->renamed)
       list_renamed(story, change);
   }
   for (size_t i = 0; i < review->turns.count; i++)

@@ -27,6 +27,9 @@ static const char *find_verdict(struct story *story) {
     return "Same code, same workload: no change.";
   if (review->paired.count == 0)
     return "The profiles have no function in common.";
+  if (review->matching.unrelated && review->code != CODE_SAME &&
+      review->workload == WORKLOAD_DIFFERENT)
+    return "The profiles have few functions in common; they may be of two programs.";
   if (review->workload == WORKLOAD_UNKNOWN)
     return "Same hot functions, other paths; the code may or may not have changed.";
   bool same = review->workload == WORKLOAD_SAME;
@@ -50,25 +53,32 @@ static const char *word_overlap(struct story *story) {
     return "";
   if (isnan(review->edge_overlap))
     return story_format(story, "Overlap: functions %s.", percent(review->function_overlap).text);
-  return story_format(story, "Overlap: functions %s, edges %s.",
-                      percent(review->function_overlap).text, percent(review->edge_overlap).text);
+  bool is_bound = review->uncompared[OLD] > 0 && review->uncompared[NEW] > 0;
+  return story_format(story, "Overlap: functions %s, edges %s%s.",
+                      percent(review->function_overlap).text, is_bound ? "at least " : "",
+                      percent(review->edge_overlap).text);
 }
 
 static const char *word_weight(struct story *story, const struct tally *tally, enum side side) {
   if (story->review->totals[side] == 0)
     return "";
-  return story_format(story, " (%s of the %s weight)", percent(tally->shares[side]).text,
-                      side == OLD ? "old" : "new");
+  bool is_bound = tally == &story->review->changed && story->review->changed_is_bound;
+  return story_format(story, " (%s%s of the %s weight)", is_bound ? "at least " : "",
+                      percent(tally->shares[side]).text, side == OLD ? "old" : "new");
 }
 
 static void tell_of_code(struct story *story) {
   const struct review *review = story->review;
   if (review->changed.count > 0)
     strings_add_format(
-        &story->facts, "Code changed in %s of %s paired function%s%s%s.",
-        figure_count(review->changed.count).text, figure_count(review->paired.count).text,
-        plural(review->paired.count), word_weight(story, &review->changed, NEW),
+        &story->facts, "Code changed in %s%s of %s paired function%s%s%s.",
+        review->changed_is_bound ? "at least " : "", figure_count(review->changed.count).text,
+        figure_count(review->paired.count).text, plural(review->paired.count),
+        word_weight(story, &review->changed, NEW),
         profile_has_blocks(review->matching.profiles[NEW]) ? "" : ", going by offsets");
+  else if (review->code == CODE_SAME && review->differs && review->changed_is_bound &&
+           !match_same_build_id(&review->matching))
+    strings_add(&story->facts, "No offset speaks of other code, but fdata can hide a small edit.");
   if (review->uncompared[OLD] > 0 || review->uncompared[NEW] > 0)
     strings_add_format(
         &story->facts, "%s of the old weight and %s of the new could not be compared edge by edge.",
@@ -96,7 +106,9 @@ static void tell_of_limits(struct story *story) {
     return;
   struct error conflict;
   if (old->format != new->format)
-    strings_add(&story->facts, "One file is fdata and one YAML, so only functions are compared.");
+    strings_add_format(&story->facts,
+                       "One file is fdata and one YAML, so only functions are compared%s.",
+                       story->review->settings->unified ? ", and -u has no pair to show" : "");
   else if (old->dfs_order != new->dfs_order)
     strings_add(&story->facts, "The files differ in dfs-order, so hashes and edges are not "
                                "comparable and were left out.");

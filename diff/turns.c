@@ -22,30 +22,43 @@ static struct turn measure_site(const struct edge *edges, size_t count,
   return turn;
 }
 
-static bool has_turned(const struct turn *turn, struct edits edits) {
+/* A conditional branch has 2 or 6 bytes on x86-64, and 4 on AArch64. */
+static bool is_fall_through(const struct edge *edge) {
+  uint64_t length = edge->target - edge->source;
+  return length == 2 || length == 4 || length == 6;
+}
+
+/* Neither profile took the other's way. True if one instruction can still go both ways, and false
+ * if it may be a plain jump or call whose target changed with the code. */
+static bool is_choice(const struct edge *was, const struct edge *now, enum sameness sameness) {
+  if (now->kind == EDGE_CALL)
+    return sameness == SAME_BINARY;
+  return sameness >= SAME_HASH ||
+         (sameness == SAME_OFFSETS && is_fall_through(was) != is_fall_through(now));
+}
+
+static bool has_turned(const struct turn *turn, enum sameness sameness) {
   const struct edge *was = &turn->favourites[OLD], *now = &turn->favourites[NEW];
   if (turn->heat < HOT_SITE || was->guessed || now->guessed)
     return false;
   /* Older releases record returns, which land inside a function and are no calls. */
   if (now->kind == EDGE_CALL && (was->target || now->target))
     return false;
-  /* If neither side ever took the other's way, an edit is the likelier cause. */
-  bool editable = edits.branches || (edits.calls && now->kind == EDGE_CALL);
-  if (editable && now->counts[OLD] == 0 && was->counts[NEW] == 0)
+  if (now->counts[OLD] == 0 && was->counts[NEW] == 0 && !is_choice(was, now, sameness))
     return false;
   return now->counts[OLD] < was->counts[OLD] && was->counts[NEW] < now->counts[NEW] &&
          turn_odds(turn, NEW) - turn_odds(turn, OLD) >= LEAST_SWING;
 }
 
 void turns_find(turn_list *turns, uint32_t function, const struct edge_comparison *comparison,
-                const double totals[SIDES], struct edits edits) {
+                const double totals[SIDES], enum sameness sameness) {
   for (size_t first = 0, end; first < comparison->edges.count; first = end) {
     end = edges_site_end(comparison, first);
     if (end - first == 1)
       continue;
     struct turn turn = measure_site(&comparison->edges.items[first], end - first, totals);
     turn.function = function;
-    if (has_turned(&turn, edits))
+    if (has_turned(&turn, sameness))
       *ARRAY_PUSH(*turns) = turn;
   }
 }

@@ -13,14 +13,17 @@ struct turn {
 
 typedef ARRAY(struct turn) turn_list;
 
-/* What may have been edited between the two functions. A function's hash leaves out its callees. */
-struct edits {
-  bool branches, calls;
+/* What is known of the code of a pair of functions, from least to most. */
+enum sameness {
+  MAY_DIFFER,
+  SAME_OFFSETS, /* fdata in which nothing speaks of two builds; a jump's target may have moved. */
+  SAME_HASH,    /* The same branches. A hash leaves out the callees. */
+  SAME_BINARY,
 };
 
 /* Adds those of one pair of functions. `totals` are the profiles' weights. */
 void turns_find(turn_list *turns, uint32_t function, const struct edge_comparison *comparison,
-                const double totals[SIDES], struct edits edits);
+                const double totals[SIDES], enum sameness sameness);
 /* Hottest first. */
 void turns_sort(turn_list *turns);
 

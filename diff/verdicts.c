@@ -11,6 +11,9 @@ static const double KEPT_COUNT = 0.75;
 /* Overlaps from which a workload is the same. Changed code moves weight by itself. */
 static const double SAME_WORKLOAD = 0.9, SAME_WORKLOAD_IN_CHANGED_CODE = 0.8;
 
+/* Fewer functions than this do not tell how long a run was. */
+enum { RUN_WITNESSES = 8 };
+
 static int compare_doubles(const void *a, const void *b) {
   return COMPARE(*(const double *)a, *(const double *)b);
 }
@@ -37,10 +40,20 @@ static bool is_diluted(const struct change *change, double run_growth) {
   return kept >= KEPT_COUNT && change->shares[NEW] / change->shares[OLD] < pow(MIN(kept, 1), 3);
 }
 
+static bool count_held_steady(const struct review *review, const struct change *change,
+                              double run_growth) {
+  double was = (double)change->weights[OLD], now = (double)change->weights[NEW];
+  return fabs(now - was) < LEAST_RELATIVE_MOVE * was ||
+         (review->paired.count >= RUN_WITNESSES &&
+          fabs(now / run_growth - was) < LEAST_RELATIVE_MOVE * was);
+}
+
 static enum trend find_trend(const struct change *change, double run_growth) {
   double was = change->shares[OLD], now = change->shares[NEW];
   if (fabs(now - was) < MAX(LEAST_MOVE, LEAST_RELATIVE_MOVE * change_heat(change)))
     return TREND_STEADY;
+  if (change->held_steady)
+    return now > was ? TREND_STEADY : TREND_DILUTED;
   bool drastic =
       change_heat(change) >= HOT_SHARE && MIN(was, now) <= COLD_FACTOR * change_heat(change);
   if (now > was)
@@ -103,11 +116,14 @@ static enum workload judge_workload(const struct review *review) {
 
 void verdicts_reach(struct review *review) {
   double run_growth = typical_growth(review);
+  for (size_t i = 0; i < review->changes.count; i++)
+    count_change(review, &review->changes.items[i]);
   for (size_t i = 0; i < review->changes.count; i++) {
     struct change *change = &review->changes.items[i];
+    change->held_steady = count_held_steady(review, change, run_growth);
     change->trend = find_trend(change, run_growth);
-    count_change(review, change);
   }
+  review->changed_is_bound = !review->matching.hashes_comparable;
   review->code = judge_code(review);
   review->workload = judge_workload(review);
 }

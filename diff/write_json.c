@@ -94,6 +94,7 @@ void write_json(FILE *stream, struct story *story) {
   json_member(&writer, "notes", json_texts(&story->facts));
   json_member(&writer, "differs", json_flag(review->differs));
   json_member(&writer, "code_changed", json_code_changed(review->code));
+  json_member(&writer, "changed_share_is_bound", json_flag(review->changed_is_bound));
   json_member(&writer, "workload_changed",
               review->workload == WORKLOAD_UNKNOWN
                   ? NULL

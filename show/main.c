@@ -74,6 +74,8 @@ static bool check_request(const struct settings *settings, const string_list *op
                           struct error *err) {
   if (operands->count != 1)
     return error_set(err, "expected one profile, found %zu; see --help", operands->count);
+  if (settings->format == AS_PPROF && settings->dump)
+    program_say("warning: --dump is ignored, since pprof's format has no place for its text");
   bool to_standard_output = !settings->output || strcmp(settings->output, "-") == 0;
   if (settings->format == AS_PPROF && to_standard_output && isatty(STDOUT_FILENO))
     return error_set(err, "pprof's format is binary; give -o FILE");

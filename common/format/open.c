@@ -27,6 +27,16 @@ struct profile *profile_open(const char *path, struct open_options options, stri
   if (options.pass && format != FORMAT_DUMP && format != FORMAT_EMPTY)
     strings_add_format(warnings, "%s: warning: --pass is ignored, since this is %s and not a log",
                        input_name(path), format_name(format));
+  if (options.binary && format != FORMAT_PREAGGREGATED) {
+    struct binary *binary = binary_open(options.binary, err);
+    if (!binary) {
+      profile_free(profile);
+      return NULL;
+    }
+    binary_close(binary);
+    strings_add_format(warnings, "%s: warning: --binary is ignored, since %s has names of its own",
+                       input_name(path), format_name(format));
+  }
   if (!profile_symbolize(&profile, options.binary, warnings, err)) {
     profile_free(profile);
     return NULL;

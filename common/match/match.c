@@ -7,8 +7,11 @@
 enum { ONE_BUILD_WITNESSES = 16 };
 /* From this many functions, new hashes for all of them are not the work of an edit. */
 enum { REHASH_WITNESSES = 8 };
-/* Below this many blocks, unrelated functions often have the same opcodes. */
-enum { DISTINCTIVE_BLOCKS = 4 };
+/* Below these numbers of blocks, unrelated functions have the same opcodes often, or at times. */
+enum { DISTINCTIVE_BLOCKS = 4, UNMISTAKABLE_BLOCKS = 8 };
+
+/* Two programs share a few names too, such as main: less than one in this many. */
+enum { NAMES_BY_CHANCE = 4 };
 
 const char *match_kind_name(enum match_kind kind) {
   static const char *const names[] = {NULL, "name", "common-name", "hash", "similar"};
@@ -130,6 +133,20 @@ static void pair_by_name(struct matching *matching, uint64_t (*name_key)(const c
   free(list.items);
 }
 
+/* Leaves out what is only called, such as the C library's functions. */
+static bool are_unrelated(const struct matching *matching) {
+  size_t own[SIDES] = {0}, paired[SIDES] = {0};
+  for (enum side side = OLD; side < SIDES; side++) {
+    for (uint32_t f = 0; f < matching->profiles[side]->function_count; f++) {
+      const struct function *function = &matching->profiles[side]->functions[f];
+      own[side] += function->weight > 0;
+      paired[side] += function->weight > 0 && !match_is_open(matching, side, f);
+    }
+  }
+  size_t fewer = MIN(own[OLD], own[NEW]);
+  return fewer >= ONE_BUILD_WITNESSES && NAMES_BY_CHANCE * MIN(paired[OLD], paired[NEW]) < fewer;
+}
+
 /* A hash covers opcodes alone, so instances of one template collide; their callers tell them
  * apart. What is turned down here can still pair by similarity. */
 static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
@@ -142,6 +159,8 @@ static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
   bool plausible =
       tally.shared > 0 || tally.known[OLD] + tally.known[NEW] == 0 ||
       (old->nblocks >= DISTINCTIVE_BLOCKS && (tally.known[OLD] == 0 || tally.known[NEW] == 0));
+  if (matching->unrelated && old->nblocks < UNMISTAKABLE_BLOCKS)
+    return;
   if (matching->one_build ? match_is_copy(matching, o, n) : plausible)
     match_pair(matching, o, n, MATCH_HASH);
 }
@@ -179,6 +198,7 @@ struct matching match_functions(const struct profile *old, const struct profile 
   pair_by_name(&matching, name_unnumbered_key, false);
   pair_by_name(&matching, name_common_key, true);
   pair_by_name(&matching, name_common_key, false);
+  matching.unrelated = !matching.one_build && are_unrelated(&matching);
   if (matching.hashes_comparable)
     pair_by_hash(&matching);
   match_similar(&matching);

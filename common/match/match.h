@@ -22,6 +22,7 @@ struct matching {
   bool hashes_comparable;          /* If not, the matching did without hashes. */
   /* With little evidence, neither is set. */
   bool two_builds; /* The build-ids differ, or the code of functions that share a name. */
+  bool unrelated;  /* So few functions share a name that these may be two programs. */
   bool one_build;  /* Many functions share a name, and nothing speaks of a second build. */
 };
 

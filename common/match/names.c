@@ -24,6 +24,12 @@ static size_t without_local_suffix(const char *name) {
   return name_unnumbered_length(name) < length ? strcspn(name + 1, "/") + 1 : length;
 }
 
+bool name_is_other_local_form(const char *a, const char *b) {
+  size_t length = without_local_suffix(a);
+  return a[length] == '/' && length == without_local_suffix(b) && strncmp(a, b, length + 1) == 0 &&
+         !strchr(a + length + 1, '/') != !strchr(b + length + 1, '/');
+}
+
 size_t name_common_length(const char *name) {
   static const char *const markers[] = {".llvm.",        ".__uniq.",    ".lto_priv.",
                                         ".constprop.",   ".isra.",      ".part.",

@@ -141,6 +141,19 @@ static void join_equal_edges(struct edge_comparison *comparison) {
   comparison->edges.count = kept;
 }
 
+/* In fdata, a jump to the function's own first byte is a loop or a recursive call. It is a call if
+ * its instruction leads nowhere else in the function, and calls others too. */
+static void find_recursive_calls(struct edge_comparison *comparison, uint32_t function) {
+  struct edge *edges = comparison->edges.items;
+  for (size_t i = 0; i + 1 < comparison->edges.count; i++) {
+    if (edges[i].kind == EDGE_BRANCH && edges[i].target == 0 && edges[i + 1].kind == EDGE_CALL &&
+        edges[i + 1].source == edges[i].source) {
+      edges[i].kind = EDGE_CALL;
+      edges[i].callee.function = function;
+    }
+  }
+}
+
 static bool is_on_both_sides(const struct edge *edge) {
   return edge->counts[OLD] > 0 && edge->counts[NEW] > 0;
 }
@@ -199,6 +212,8 @@ void edges_compare(struct edge_comparison *comparison, const struct matching *ma
       collect_record(&collector, &function->records[i]);
   }
   join_equal_edges(comparison);
+  if (!has_blocks)
+    find_recursive_calls(comparison, (uint32_t)(new - matching->profiles[NEW]->functions));
   if (!has_blocks && (matching->two_builds || code == CODE_CHANGED))
     keep_unmoved_edges(comparison);
   block_matching_free(&blocks);

@@ -18,6 +18,8 @@ static const float NAME_BONUS = 0.1F;
 /* Two choices of one dispatcher have the same neighbours and nothing else in common. So a pair
  * needs some like code, or a like name, or this much weight of neighbours in common. */
 static const float LEAST_CODE = 0.05F, LIKE_NAME = 0.5F, MANY_NEIGHBOURS = 8;
+/* Any two programs call the same library functions, so between them only the code counts. */
+static const float MOSTLY_LIKE_CODE = 0.5F, MUCH_CODE = 16;
 /* Where there are only offsets or sizes to go by, fewer records or blocks are alike by chance. */
 enum { DISTINCTIVE_RECORDS = 5, DISTINCTIVE_UNHASHED_BLOCKS = 4 };
 
@@ -77,6 +79,12 @@ static float score_pair(const struct round *round, uint32_t o, uint32_t n) {
   float name = likeness(shared, old, new, ASPECT_NAME);
   const struct matching *matching = round->index.matching;
   if (matching->one_build && !match_is_copy(matching, o, n))
+    return 0;
+  /* Samples lie anywhere in a function, and have no calls: a few of them match by chance. */
+  if (matching->profiles[OLD]->header.samples && !matching->hashes_comparable &&
+      (is_nondescript(matching, OLD, o) || is_nondescript(matching, NEW, n)))
+    return 0;
+  if (matching->unrelated && (code < MOSTLY_LIKE_CODE || shared[ASPECT_CODE] < MUCH_CODE))
     return 0;
   bool like_code = code >= LEAST_CODE && code_is_telling(matching, o, n);
   if (!like_code && name < LIKE_NAME && shared[ASPECT_NEIGHBOURS] < MANY_NEIGHBOURS)
@@ -148,8 +156,10 @@ static bool run_round(struct matching *matching) {
       .votes = allocate(new_count, sizeof(float)),
   };
   round.marks = allocate(round.index.features.count, sizeof *round.marks);
+  /* A PLT stub is nothing but its name. */
   for (uint32_t o = 0; o < old_count; o++)
-    score_candidates(&round, o);
+    if (!strstr(matching->profiles[OLD]->functions[o].name, "@PLT"))
+      score_candidates(&round, o);
   bool paired = false;
   for (uint32_t o = 0; o < old_count; o++) {
     uint32_t n = round.choices[OLD][o].function;

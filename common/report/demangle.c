@@ -23,10 +23,10 @@ static void add_piece(const char *piece, size_t length, void *context) {
     text_add(expansion->out, piece, length);
 }
 
-static bool expand(struct text *out, demangler *run, const char *mangled) {
+static bool expand(struct text *out, demangler *run, const char *mangled, int options) {
   struct expansion expansion = {out, out->length + LONGEST_EXPANSION};
   if (setjmp(expansion.too_long) == 0) {
-    if (run(mangled, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP, add_piece, &expansion))
+    if (run(mangled, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP | options, add_piece, &expansion))
       return true;
   }
   out->length = expansion.limit - LONGEST_EXPANSION;
@@ -44,17 +44,40 @@ static size_t legacy_rust_length(const char *name) {
 #define BASE_36 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define BASE_62 BASE_36 "abcdefghijklmnopqrstuvwxyz"
 
+/* True if `mark` is followed by more than a plain parameter, such as "DpRKT0_". */
+static bool has_deep_pack(const char *mangled, const char *mark) {
+  for (const char *at = mangled; (at = strstr(at, mark)); at++) {
+    const char *pattern = at + 2 + strspn(at + 2, "ROPK");
+    if (*pattern != 'T' || pattern[1 + strspn(pattern + 1, "0123456789")] != '_')
+      return true;
+  }
+  return false;
+}
+
 /* libiberty searches a C++ pack expansion without printing, so add_piece() cannot stop it. Each
  * back reference at most doubles what there is to search. */
 static bool may_search_for_long(const char *mangled) {
   enum { MOST_STEPS = 1 << 26 };
-  if (!strstr(mangled, "Dp") && !strstr(mangled, "sp") && !strstr(mangled, "sZ"))
+  if (!has_deep_pack(mangled, "Dp") && !has_deep_pack(mangled, "sp") &&
+      !has_deep_pack(mangled, "sZ"))
     return false;
   size_t steps = strlen(mangled);
   for (const char *at = mangled; steps <= MOST_STEPS && (at = strchr(at, 'S')); at++)
     if (at[1 + strspn(at + 1, BASE_36)] == '_')
       steps *= 2;
   return steps > MOST_STEPS;
+}
+
+/* Its own limit on the stack turns down every C++ name of over 1,024 bytes, so we lift it. What can
+ * outgrow the stack is a table of templates times references to their parameters. */
+static bool may_fill_stack(const char *mangled) {
+  enum { MOST_CELLS = 1 << 15 };
+  size_t templates = 0, references = 0;
+  for (const char *at = mangled; *at; at++) {
+    templates += *at == 'I';
+    references += (*at == 'R' || *at == 'O') && (at[1] == 'T' || at[1] == 'S');
+  }
+  return templates * references > MOST_CELLS;
 }
 
 /* It also counts through the lifetimes of a Rust binder, in parts that it does not print. */
@@ -71,9 +94,10 @@ static bool expand_either(struct text *out, const char *mangled, bool legacy_rus
   if (strlen(mangled) > LONGEST_EXPANSION)
     return false;
   if (mangled[1] == 'R')
-    return !may_count_for_long(mangled) && expand(out, rust_demangle_callback, mangled);
-  return (legacy_rust && expand(out, rust_demangle_callback, mangled)) ||
-         (!may_search_for_long(mangled) && expand(out, cplus_demangle_v3_callback, mangled));
+    return !may_count_for_long(mangled) && expand(out, rust_demangle_callback, mangled, 0);
+  return (legacy_rust && expand(out, rust_demangle_callback, mangled, 0)) ||
+         (!may_search_for_long(mangled) && !may_fill_stack(mangled) &&
+          expand(out, cplus_demangle_v3_callback, mangled, DMGL_NO_RECURSE_LIMIT));
 }
 
 void demangle_add(struct text *out, const char *name, enum name_style style) {

@@ -65,7 +65,7 @@ class Text(DiffCase):
     def sides(self):
         callees = [self.method("visit", argument) for argument in ("Left", "Right")]
         for count, key in ((90, "Before"), (10, "After")):
-            counts = count, 100 - count
+            counts = (count, 100 - count) if count > 50 else (2 * count, 200 - 2 * count)
             choice = block(0, "a", list(zip((1, 2), counts)), list(zip((1, 1), callees, counts)))
             yield [function(self.method("walk", "Key"), [choice, block(1, "b"), block(2, "c")]),
                    *(weighing(callee, 0) for callee in callees), chain(self.method("find", key), "uvwxyz", count),

@@ -43,6 +43,20 @@ class Git(Case):
         self.git("mv", "app.yaml", "moved.yaml")
         self.assertIn("`a/app.yaml` → `b/moved.yaml`", self.git("diff", "-M", "HEAD"))
 
+    def test_links_are_no_profiles(self):
+        (self.dir / "link.yaml").symlink_to("app.yaml")
+        self.git("add", "-A")
+        self.assertEqual(self.git("diff", "HEAD"), "b/link.yaml: a link to app.yaml\n")
+        (self.dir / "link.yaml").unlink()
+        (self.dir / "link.yaml").symlink_to("gone")
+        self.assertEqual(self.git("diff"), "a/link.yaml: a link to app.yaml\nb/link.yaml: a link to gone\n")
+
+    def test_labels_outrank_paths(self):
+        side = "app.yaml", "0" * 40, "100644"
+        done = self.boltprof("diff", "--git", "--old-label=base", "--min-overlap=5", "app.yaml", *side, *side)
+        self.assertIn("base -> b/app.yaml", done.stdout)
+        self.assertIn("--min-overlap is ignored", done.stderr)
+
     def test_a_rename_without_a_message(self):
         side = "app.yaml", "0" * 40, "100644"
         done = self.boltprof("diff", "--git", "app.yaml", *side, *side, "moved.yaml")

@@ -117,6 +117,26 @@ static void test_names_that_explode_stay_raw(void **state) {
   }
 }
 
+static void test_long_names_are_demangled(void **state) {
+  (void)state;
+  struct text name = {0}, expected = {0};
+  text_add_string(&name, "_ZN");
+  for (int i = 0; i < 200; i++) {
+    text_add_string(&name, "9abcdefghi");
+    text_add_string(&expected, "abcdefghi::");
+  }
+  text_add_string(&name, "1fIJiEEEvDpT_");
+  text_add_string(&expected, "f<int>(int");
+  for (int i = 0; i < 30; i++) {
+    text_add_string(&name, "S_");
+    text_add_string(&expected, ", abcdefghi");
+  }
+  text_add_char(&expected, ')');
+  expect_demangled(text_string(&name), NAME_FULL, text_string(&expected));
+  text_free(&name);
+  text_free(&expected);
+}
+
 static void test_figures(void **state) {
   (void)state;
   static const struct {
@@ -152,9 +172,13 @@ static void test_json(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(test_escapes),    cmocka_unit_test(test_shortening),
-      cmocka_unit_test(test_demangling), cmocka_unit_test(test_names_that_explode_stay_raw),
-      cmocka_unit_test(test_figures),    cmocka_unit_test(test_json),
+      cmocka_unit_test(test_escapes),
+      cmocka_unit_test(test_shortening),
+      cmocka_unit_test(test_demangling),
+      cmocka_unit_test(test_names_that_explode_stay_raw),
+      cmocka_unit_test(test_figures),
+      cmocka_unit_test(test_json),
+      cmocka_unit_test(test_long_names_are_demangled),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
