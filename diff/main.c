@@ -1,8 +1,9 @@
 /* boltprof-diff: compares two profiles, or two logs of function dumps. */
 #include "cli/program.h"
+#include "diff/compare/compare.h"
 #include "diff/git.h"
 #include "diff/inputs.h"
-#include "diff/write.h"
+#include "diff/print/print.h"
 #include "io/output.h"
 
 #include <math.h>
@@ -12,23 +13,23 @@ static bool write_report(const struct review *review, string_list *warnings, str
   if (!output)
     return false;
   FILE *stream = output_stream(output);
-  struct story story;
-  story_tell(&story, review);
+  struct summary summary;
+  summary_make(&summary, review);
   switch (review->settings->format) {
   case REPORT_TEXT:
-    write_text(stream, &story, output_uses_colour(output));
+    print_text(stream, &summary, output_uses_colour(output));
     break;
   case REPORT_MARKDOWN:
-    write_markdown(stream, &story);
+    print_markdown(stream, &summary);
     break;
   case REPORT_JSON:
-    write_json(stream, &story);
+    print_json(stream, &summary);
     break;
   case REPORT_HTML:
-    write_html(stream, &story, warnings);
+    print_html(stream, &summary, warnings);
     break;
   }
-  story_free(&story);
+  summary_free(&summary);
   return output_commit(output, err);
 }
 
@@ -53,7 +54,7 @@ static int compare(const struct settings *settings) {
   struct review review = {0};
   struct error err;
   bool ok = inputs_load(settings, profiles, &warnings, &err) &&
-            review_make(&review, settings, profiles, &err) &&
+            compare_profiles(&review, settings, profiles, &err) &&
             write_report(&review, &warnings, &err);
   program_say_all(&warnings);
   if (ok && settings->filter.pattern && !review.any_selected)

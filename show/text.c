@@ -88,14 +88,14 @@ static int column_width(const char *title, uint64_t largest) {
 
 static void print_table(FILE *stream, struct text *out, struct view *view) {
   const struct profile *profile = view->profile;
-  uint64_t most_entries = 0;
+  uint64_t most_exec_count = 0;
   for (size_t i = 0; i < view->shown_count; i++)
-    most_entries = MAX(most_entries, profile->functions[view->shown[i].function].exec_count);
+    most_exec_count = MAX(most_exec_count, profile->functions[view->shown[i].function].exec_count);
   int weight_width = column_width("weight", view->shown[0].count);
-  int entries_width = column_width("entries", most_entries);
+  int exec_count_width = column_width("entries", most_exec_count);
   const char *row = "%6s  %6s  %*s  %*s  ";
   text_add_char(out, '\n');
-  text_add_format(out, row, "share", "sum", weight_width, "weight", entries_width, "entries");
+  text_add_format(out, row, "share", "sum", weight_width, "weight", exec_count_width, "entries");
   text_add_string(out, "function\n");
   double sum = 0;
   for (size_t i = 0; i < view->shown_count; i++) {
@@ -105,7 +105,7 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
     sum += share;
     size_t start = out->length;
     text_add_format(out, row, figure_share(share).text, figure_share(sum).text, weight_width,
-                    figure_count(function->weight).text, entries_width,
+                    figure_count(function->weight).text, exec_count_width,
                     figure_count(function->exec_count).text);
     /* Whoever asks for a function, or for raw names, gets them whole. */
     bool whole = view->narrowed || view->labels.style == NAME_RAW;

@@ -1,3 +1,7 @@
+/* Pairs the blocks of a function whose code changed, from what a profile says of them. Blocks whose
+ * hashes are equal and unique pair first, and so do the entries. The pairing then spreads along the
+ * edges: among the successors or predecessors of a pair, two blocks pair if they alone agree, on
+ * less evidence in each round. */
 #include "match/block_match.h"
 
 #include "match/keys.h"
@@ -80,8 +84,8 @@ static void pair_blocks(void *context, uint32_t old, uint32_t new) {
   *ARRAY_PUSH(pairing->pairs) = old;
 }
 
-/* Offers an open block under some `parts` of its hash. Without hashes its size stands in for them;
- * with no parts at all, only the number of its successors counts. */
+/* Offers an unpaired block under some `parts` of its hash. Without hashes its size stands in for
+ * them; with no parts at all, only the number of its successors counts. */
 static void offer(struct pairing *pairing, enum side side, uint32_t position, uint64_t parts,
                   enum layout layout) {
   if (pairing->result.partners[side][position] != NO_BLOCK)
@@ -120,7 +124,7 @@ static void offer_neighbours(struct pairing *pairing, enum side side, uint32_t p
   }
 }
 
-/* Pairs the open neighbours of each pair, and then theirs. */
+/* Pairs the unpaired neighbours of each pair, and then theirs. */
 static void pair_along_edges(struct pairing *pairing, struct clues clues) {
   for (size_t i = 0; i < pairing->pairs.count; i++) {
     uint32_t old = pairing->pairs.items[i];
@@ -132,7 +136,7 @@ static void pair_along_edges(struct pairing *pairing, struct clues clues) {
   }
 }
 
-static bool has_open_entry(const struct pairing *pairing, enum side side) {
+static bool has_unpaired_entry(const struct pairing *pairing, enum side side) {
   const struct function *function = pairing->graphs[side].function;
   return function->block_count > 0 && function->blocks[0].id == 0 &&
          pairing->result.partners[side][0] == NO_BLOCK;
@@ -147,7 +151,7 @@ static void pair_changed_code(struct pairing *pairing, const struct function *ol
     pair_anywhere(pairing, BLOCK_LOOSE | BLOCK_STRONG);
     pair_anywhere(pairing, BLOCK_LOOSE | BLOCK_NEIGHBOURS);
   }
-  if (has_open_entry(pairing, OLD) && has_open_entry(pairing, NEW))
+  if (has_unpaired_entry(pairing, OLD) && has_unpaired_entry(pairing, NEW))
     pair_blocks(pairing, 0, 0);
   static const struct clues steps[] = {
       {BLOCK_LOOSE | BLOCK_NEIGHBOURS}, {BLOCK_LOOSE, true}, {BLOCK_LOOSE}, {0, true}, {0}};

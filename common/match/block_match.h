@@ -1,7 +1,7 @@
 /* Pairs the listed blocks of two paired functions. */
 #ifndef MATCH_BLOCK_MATCH_H
 #define MATCH_BLOCK_MATCH_H
-#include "match/match.h"
+#include "match/matching.h"
 
 #define NO_BLOCK UINT32_MAX
 

@@ -1,9 +1,12 @@
+/* Describes each unpaired function as a set of features: small hashed facts about its code, about
+ * its callers and callees that are already paired, and about its name. A feature that few functions
+ * have weighs more. An index from each feature to the new functions that have it lets similar.c
+ * find candidates without looking at all pairs. */
 #include "match/features.h"
 
 #include "match/block_match.h"
 #include "match/keys.h"
 #include "match/names.h"
-#include "match/passes.h"
 
 #include <math.h>
 
@@ -11,13 +14,13 @@ enum { EXPECTED_FEATURES = 1024 };
 
 enum tag {
   TAG_HASH,
-  TAG_BLOCK_TOTAL,
+  TAG_NBLOCKS,
   TAG_LOOSE,
   TAG_SIZE,
   TAG_STRONG,
   TAG_SURROUNDINGS,
   TAG_OFFSETS,
-  TAG_RHYTHM,
+  TAG_DISTANCES,
   TAG_JUMP,
   TAG_CALLEE,
   TAG_CALLEE_ORDER,
@@ -34,13 +37,13 @@ static const struct {
   float weight;
 } TAGS[] = {
     [TAG_HASH] = {ASPECT_CODE, 2},
-    [TAG_BLOCK_TOTAL] = {ASPECT_CODE, 0.5F},
+    [TAG_NBLOCKS] = {ASPECT_CODE, 0.5F},
     [TAG_LOOSE] = {ASPECT_CODE, 1},
     [TAG_SIZE] = {ASPECT_CODE, 1},
     [TAG_STRONG] = {ASPECT_CODE, 2},
     [TAG_SURROUNDINGS] = {ASPECT_CODE, 0.5F},
     [TAG_OFFSETS] = {ASPECT_CODE, 0.5F},
-    [TAG_RHYTHM] = {ASPECT_CODE, 1},
+    [TAG_DISTANCES] = {ASPECT_CODE, 1},
     [TAG_JUMP] = {ASPECT_CODE, 1},
     [TAG_CALLEE] = {ASPECT_NEIGHBOURS, 2},
     [TAG_CALLEE_ORDER] = {ASPECT_NEIGHBOURS, 1},
@@ -76,7 +79,7 @@ static void add_feature(struct holder holder, enum tag tag, uint64_t value) {
 
 /* The same number on both sides for a paired function; NO_FUNCTION for any other. */
 static uint32_t pair_number(const struct matching *matching, enum side side, uint32_t function) {
-  if (function == NO_FUNCTION || match_is_open(matching, side, function))
+  if (function == NO_FUNCTION || match_is_unpaired(matching, side, function))
     return NO_FUNCTION;
   return side == OLD ? function : matching->partners[NEW][function].function;
 }
@@ -85,7 +88,7 @@ static void describe_blocks(struct holder holder, const struct function *functio
   bool hashed = holder.index->matching->hashes_comparable;
   if (hashed && function->hash)
     add_feature(holder, TAG_HASH, function->hash);
-  add_feature(holder, TAG_BLOCK_TOTAL, function->nblocks);
+  add_feature(holder, TAG_NBLOCKS, function->nblocks);
   for (uint32_t b = 0; b < function->block_count; b++) {
     const struct block *block = &function->blocks[b];
     if (!hashed || !block->hash) {
@@ -109,7 +112,7 @@ static void describe_records(struct holder holder, const struct function *functi
       last_gap = gap;
       gap = record->from_offset - source;
       source = record->from_offset;
-      add_feature(holder, TAG_RHYTHM, keys_join(last_gap, gap));
+      add_feature(holder, TAG_DISTANCES, keys_join(last_gap, gap));
     }
     if (record->to == record->from)
       add_feature(holder, TAG_JUMP, keys_join(gap, record->to_offset - source));
@@ -125,7 +128,8 @@ static void describe_arcs(struct holder holder, enum tag tag, const struct arc *
   }
 }
 
-static void describe_open(struct holder holder, const struct function *function, word_list *words) {
+static void describe_unpaired(struct holder holder, const struct function *function,
+                              word_list *words) {
   const struct profile *const *profiles = holder.index->matching->profiles;
   if (profiles[OLD]->header.format == profiles[NEW]->header.format) {
     if (profile_has_blocks(profiles[OLD]))
@@ -144,8 +148,8 @@ static void describe_open(struct holder holder, const struct function *function,
  * differ in where they are called. */
 struct call_walk {
   struct holder caller;
-  uint32_t last_paired; /* The pair number of the last callee that has one. */
-  uint32_t last_open;   /* The callee just before, if it is open. */
+  uint32_t last_paired;   /* The pair number of the last callee that has one. */
+  uint32_t last_unpaired; /* The callee just before, if it is unpaired. */
 };
 
 /* `site` tells the call's place from others as exactly as it can, `loose_site` more robustly. */
@@ -157,22 +161,22 @@ static void describe_call(struct call_walk *walk, uint32_t callee, uint64_t site
   if (number != NO_FUNCTION) {
     if (caller == NO_FUNCTION)
       add_feature(holder, TAG_CALLEE_ORDER, keys_join(walk->last_paired, number));
-    holder.function = walk->last_open;
+    holder.function = walk->last_unpaired;
     if (holder.function != NO_FUNCTION)
       add_feature(holder, TAG_CALL_AFTER, keys_join(caller, number));
     walk->last_paired = number;
-    walk->last_open = NO_FUNCTION;
+    walk->last_unpaired = NO_FUNCTION;
   } else if (callee != NO_FUNCTION && caller != NO_FUNCTION) {
-    holder.function = walk->last_open = callee;
+    holder.function = walk->last_unpaired = callee;
     add_feature(holder, TAG_CALL_SITE, keys_join(caller, site));
     add_feature(holder, TAG_LOOSE_CALL_SITE, keys_join(caller, loose_site));
     add_feature(holder, TAG_CALL_BEFORE, keys_join(caller, walk->last_paired));
   }
 }
 
-static bool calls_open_function(struct holder caller, const struct function *function) {
+static bool calls_unpaired_function(struct holder caller, const struct function *function) {
   for (uint32_t i = 0; i < function->callee_count; i++)
-    if (match_is_open(caller.index->matching, caller.side, function->callees[i].function))
+    if (match_is_unpaired(caller.index->matching, caller.side, function->callees[i].function))
       return true;
   return false;
 }
@@ -204,10 +208,10 @@ static void describe_side(struct feature_index *index, enum side side) {
   word_list words = {0};
   for (uint32_t f = 0; f < profile->function_count; f++) {
     struct holder holder = {index, side, f};
-    bool open = match_is_open(index->matching, side, f);
-    if (open)
-      describe_open(holder, &profile->functions[f], &words);
-    if (open || calls_open_function(holder, &profile->functions[f]))
+    bool unpaired = match_is_unpaired(index->matching, side, f);
+    if (unpaired)
+      describe_unpaired(holder, &profile->functions[f], &words);
+    if (unpaired || calls_unpaired_function(holder, &profile->functions[f]))
       describe_calls(holder, &profile->functions[f]);
   }
   free(words.items);

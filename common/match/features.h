@@ -1,8 +1,8 @@
-/* Describes each open function by features, and indexes them. Private to compare/. */
+/* Describes each unpaired function by features, and indexes them. */
 #ifndef MATCH_FEATURES_H
 #define MATCH_FEATURES_H
 #include "base/index.h"
-#include "match/match.h"
+#include "match/matching.h"
 
 /* What a feature speaks of: the function's code, its paired callers and callees, or its name. */
 enum aspect { ASPECT_CODE, ASPECT_NEIGHBOURS, ASPECT_NAME, ASPECTS };
@@ -11,7 +11,7 @@ struct feature {
   uint64_t key;
   enum aspect aspect;
   float weight;            /* Higher for rarer ones. */
-  uint32_t holders[SIDES]; /* How many open functions have it. */
+  uint32_t holders[SIDES]; /* How many unpaired functions have it. */
   uint32_t first_holder;   /* Where those of the new side start in `new_holders`. */
 };
 

@@ -2,7 +2,7 @@
 #ifndef MATCH_KEYS_H
 #define MATCH_KEYS_H
 #include "base/index.h"
-#include "match/match.h"
+#include "match/matching.h"
 
 struct keyed {
   uint64_t key;

@@ -1,34 +1,22 @@
-/* The passes that pair by a key, from the strongest evidence to the weakest. */
+/* Pairs functions in passes, from the strongest evidence to the weakest, as git finds renames: by
+ * name, by name without its suffixes, by hash, and last by similarity. Each pass takes what the
+ * earlier ones left unpaired. How bold a pass may be depends on whether the profiles are of one
+ * build, where two names are nearly always two functions, of two builds, or of two programs. */
+#include "match/match.h"
+
 #include "match/keys.h"
 #include "match/names.h"
-#include "match/passes.h"
+#include "match/similar.h"
 
 /* Fewer agreeing functions than this say little about the build. */
-enum { ONE_BUILD_WITNESSES = 16 };
+enum { ONE_BUILD_FUNCTIONS = 16 };
 /* From this many functions, new hashes for all of them are not the work of an edit. */
-enum { REHASH_WITNESSES = 8 };
+enum { REHASH_FUNCTIONS = 8 };
 /* Below these numbers of blocks, unrelated functions have the same opcodes often, or at times. */
 enum { DISTINCTIVE_BLOCKS = 4, UNMISTAKABLE_BLOCKS = 8 };
 
 /* Two programs share a few names too, such as main: less than one in this many. */
 enum { NAMES_BY_CHANCE = 4 };
-
-const char *match_kind_name(enum match_kind kind) {
-  static const char *const names[] = {NULL, "name", "common-name", "hash", "similar"};
-  return names[kind];
-}
-
-void match_pair(struct matching *matching, uint32_t old, uint32_t new, enum match_kind evidence) {
-  const char *old_name = matching->profiles[OLD]->functions[old].name;
-  const char *new_name = matching->profiles[NEW]->functions[new].name;
-  enum match_kind kind = evidence;
-  if (kind == MATCH_NAME || name_unnumbered_key(old_name) == name_unnumbered_key(new_name))
-    kind = MATCH_NAME;
-  else if (name_common_key(old_name) == name_common_key(new_name))
-    kind = MATCH_COMMON_NAME;
-  matching->partners[OLD][old] = (struct partner){new, kind};
-  matching->partners[NEW][new] = (struct partner){old, kind};
-}
 
 /* Equal for equal code: the hash or, in fdata, the set of offsets. 0 if neither will do. */
 static uint64_t code_key(const struct matching *matching, const struct function *function) {
@@ -70,23 +58,23 @@ static bool hashed_by_two_releases(const struct matching *matching, const namesa
     if ((old->hash && old->hash == new->hash) || old->nblocks != new->nblocks)
       return false;
   }
-  return list->count >= REHASH_WITNESSES;
+  return list->count >= REHASH_FUNCTIONS;
 }
 
 static void count_builds(struct matching *matching, const namesake_list *list) {
   size_t verdicts[CODE_CHANGED + 1] = {0};
-  size_t witnesses = 0;
+  size_t agreeing = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct function *old = list->items[i].functions[OLD],
                           *new = list->items[i].functions[NEW];
     enum code_verdict verdict = match_code_verdict(matching, old, new);
     verdicts[verdict]++;
-    witnesses += verdict == CODE_SAME || match_same_build_id(matching);
+    agreeing += verdict == CODE_SAME || match_same_build_id(matching);
   }
   /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
   size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
   matching->two_builds = match_other_build_id(matching) || verdicts[CODE_CHANGED] > excused;
-  matching->one_build = !matching->two_builds && witnesses >= ONE_BUILD_WITNESSES;
+  matching->one_build = !matching->two_builds && agreeing >= ONE_BUILD_FUNCTIONS;
 }
 
 /* A local's number can pass to a namesake in another build, so there the code must agree too. */
@@ -95,7 +83,8 @@ static void pair_namesakes(struct matching *matching, const namesake_list *list,
     const struct function *old = list->items[i].functions[OLD],
                           *new = list->items[i].functions[NEW];
     const uint32_t *indices = list->items[i].indices;
-    if (!match_is_open(matching, OLD, indices[OLD]) || !match_is_open(matching, NEW, indices[NEW]))
+    if (!match_is_unpaired(matching, OLD, indices[OLD]) ||
+        !match_is_unpaired(matching, NEW, indices[NEW]))
       continue;
     if (on_trust || old->name[name_unnumbered_length(old->name)] == '\0' ||
         code_key(matching, old) == code_key(matching, new) ||
@@ -122,7 +111,7 @@ static void pair_by_name(struct matching *matching, uint64_t (*name_key)(const c
   for (enum side side = OLD; side < SIDES; side++) {
     const struct profile *profile = matching->profiles[side];
     for (uint32_t f = 0; f < profile->function_count; f++) {
-      if (!match_is_open(matching, side, f))
+      if (!match_is_unpaired(matching, side, f))
         continue;
       uint64_t code = with_code ? code_key(matching, &profile->functions[f]) : 0;
       uint64_t key = keys_join(name_key(profile->functions[f].name), code);
@@ -140,11 +129,11 @@ static bool are_unrelated(const struct matching *matching) {
     for (uint32_t f = 0; f < matching->profiles[side]->function_count; f++) {
       const struct function *function = &matching->profiles[side]->functions[f];
       own[side] += function->weight > 0;
-      paired[side] += function->weight > 0 && !match_is_open(matching, side, f);
+      paired[side] += function->weight > 0 && !match_is_unpaired(matching, side, f);
     }
   }
   size_t fewer = MIN(own[OLD], own[NEW]);
-  return fewer >= ONE_BUILD_WITNESSES && NAMES_BY_CHANCE * MIN(paired[OLD], paired[NEW]) < fewer;
+  return fewer >= ONE_BUILD_FUNCTIONS && NAMES_BY_CHANCE * MIN(paired[OLD], paired[NEW]) < fewer;
 }
 
 /* A hash covers opcodes alone, so instances of one template collide; their callers tell them
@@ -153,12 +142,12 @@ static void pair_equal_hashes(void *context, uint32_t o, uint32_t n) {
   struct matching *matching = context;
   const struct function *old = &matching->profiles[OLD]->functions[o];
   const struct function *new = &matching->profiles[NEW]->functions[n];
-  if (!match_is_open(matching, OLD, o) || !match_is_open(matching, NEW, n))
+  if (!match_is_unpaired(matching, OLD, o) || !match_is_unpaired(matching, NEW, n))
     return;
-  struct caller_tally tally = match_tally_callers(matching, old, new);
+  struct caller_counts callers = match_count_callers(matching, old, new);
   bool plausible =
-      tally.shared > 0 || tally.known[OLD] + tally.known[NEW] == 0 ||
-      (old->nblocks >= DISTINCTIVE_BLOCKS && (tally.known[OLD] == 0 || tally.known[NEW] == 0));
+      callers.shared > 0 || callers.known[OLD] + callers.known[NEW] == 0 ||
+      (old->nblocks >= DISTINCTIVE_BLOCKS && (callers.known[OLD] == 0 || callers.known[NEW] == 0));
   if (matching->unrelated && old->nblocks < UNMISTAKABLE_BLOCKS)
     return;
   if (matching->one_build ? match_is_copy(matching, o, n) : plausible)
@@ -205,10 +194,4 @@ struct matching match_functions(const struct profile *old, const struct profile 
   pair_namesakes(&matching, &namesakes, true);
   free(namesakes.items);
   return matching;
-}
-
-void matching_free(struct matching *matching) {
-  free(matching->partners[OLD]);
-  free(matching->partners[NEW]);
-  *matching = (struct matching){0};
 }

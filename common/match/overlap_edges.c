@@ -1,3 +1,6 @@
+/* Lists the edges of both functions under the new function's places, and folds the equal ones, so
+ * that each edge has an old and a new count. An edge that has no sure place on the other side is
+ * counted as uncompared, not as a difference. */
 #include "match/overlap_edges.h"
 
 #include "base/count.h"

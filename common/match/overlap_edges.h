@@ -2,7 +2,7 @@
  * weight: a branch, a call, or the samples at one place. */
 #ifndef MATCH_OVERLAP_EDGES_H
 #define MATCH_OVERLAP_EDGES_H
-#include "match/match.h"
+#include "match/matching.h"
 
 enum edge_kind { EDGE_BRANCH, EDGE_CALL, EDGE_SAMPLES };
 

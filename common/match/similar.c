@@ -1,10 +1,12 @@
-/* Pairs open functions by their features. Rare features nominate a few candidates for each old
- * function, so that the work is linear; only those are scored. Every round's pairs give their
- * neighbours new features for the next. */
-#include "match/features.h"
-#include "match/passes.h"
+/* Pairs renamed functions by the features that they share (features.c). Scoring every old function
+ * against every new one would take quadratic time, so rare features nominate a few candidates for
+ * each, and only those are scored. A pair must be clearly the best for both of its functions. Its
+ * callers and callees then have one more paired neighbour, so the pass repeats. */
+#include "match/similar.h"
 
-/* The figures here and in match_features.c were chosen with the experiment in bench/matching. */
+#include "match/features.h"
+
+/* The figures here and in features.c were chosen with the experiment in bench/matching. */
 enum { MAX_ROUNDS = 6, MAX_HOLDERS_TO_NOMINATE = 32, MAX_CANDIDATES = 8 };
 
 /* A pair needs this score, and the runner-up of either function at most this part of it. */
@@ -45,7 +47,7 @@ static float likeness(const float *shared, const struct description *old,
   return total > 0 ? 2 * shared[aspect] / total : 0;
 }
 
-static bool is_nondescript(const struct matching *matching, enum side side, uint32_t index) {
+static bool has_little_code(const struct matching *matching, enum side side, uint32_t index) {
   const struct function *function = &matching->profiles[side]->functions[index];
   if (function->block_count > 0 && matching->hashes_comparable && function->blocks[0].hash)
     return false;
@@ -55,8 +57,8 @@ static bool is_nondescript(const struct matching *matching, enum side side, uint
 
 /* False if like features of the two functions' code prove nothing. fdata can tell no more of a
  * small function than its offsets, so they must do once a second build has made renames likely. */
-static bool code_is_telling(const struct matching *matching, uint32_t o, uint32_t n) {
-  if (!is_nondescript(matching, OLD, o) || !is_nondescript(matching, NEW, n))
+static bool code_is_evidence(const struct matching *matching, uint32_t o, uint32_t n) {
+  if (!has_little_code(matching, OLD, o) || !has_little_code(matching, NEW, n))
     return true;
   if (match_both_are(matching, FORMAT_FDATA))
     return matching->two_builds;
@@ -82,11 +84,11 @@ static float score_pair(const struct round *round, uint32_t o, uint32_t n) {
     return 0;
   /* Samples lie anywhere in a function, and have no calls: a few of them match by chance. */
   if (matching->profiles[OLD]->header.samples && !matching->hashes_comparable &&
-      (is_nondescript(matching, OLD, o) || is_nondescript(matching, NEW, n)))
+      (has_little_code(matching, OLD, o) || has_little_code(matching, NEW, n)))
     return 0;
   if (matching->unrelated && (code < MOSTLY_LIKE_CODE || shared[ASPECT_CODE] < MUCH_CODE))
     return 0;
-  bool like_code = code >= LEAST_CODE && code_is_telling(matching, o, n);
+  bool like_code = code >= LEAST_CODE && code_is_evidence(matching, o, n);
   if (!like_code && name < LIKE_NAME && shared[ASPECT_NEIGHBOURS] < MANY_NEIGHBOURS)
     return 0;
   return (code + neighbours) / 2 + NAME_BONUS * name;
@@ -117,22 +119,22 @@ static void nominate(struct round *round, uint32_t o) {
 }
 
 /* Removes the nominee with the most votes from the list, which is not empty. */
-static uint32_t take_favourite(struct round *round) {
+static uint32_t pop_best_candidate(struct round *round) {
   uint32_t *nominated = round->nominated.items;
   size_t best = 0;
   for (size_t i = 1; i < round->nominated.count; i++)
     if (round->votes[nominated[i]] > round->votes[nominated[best]])
       best = i;
-  uint32_t favourite = nominated[best];
+  uint32_t candidate = nominated[best];
   nominated[best] = nominated[--round->nominated.count];
-  round->votes[favourite] = 0;
-  return favourite;
+  round->votes[candidate] = 0;
+  return candidate;
 }
 
 static void score_candidates(struct round *round, uint32_t o) {
   nominate(round, o);
   for (int i = 0; i < MAX_CANDIDATES && round->nominated.count > 0; i++) {
-    uint32_t n = take_favourite(round);
+    uint32_t n = pop_best_candidate(round);
     float score = score_pair(round, o, n);
     consider(&round->choices[OLD][o], n, score);
     consider(&round->choices[NEW][n], o, score);
@@ -178,16 +180,16 @@ static bool run_round(struct matching *matching) {
   return paired;
 }
 
-static bool has_open_function(const struct matching *matching, enum side side) {
+static bool has_unpaired_function(const struct matching *matching, enum side side) {
   for (uint32_t f = 0; f < matching->profiles[side]->function_count; f++)
-    if (match_is_open(matching, side, f))
+    if (match_is_unpaired(matching, side, f))
       return true;
   return false;
 }
 
 void match_similar(struct matching *matching) {
   for (int i = 0; i < MAX_ROUNDS; i++)
-    if (!has_open_function(matching, OLD) || !has_open_function(matching, NEW) ||
+    if (!has_unpaired_function(matching, OLD) || !has_unpaired_function(matching, NEW) ||
         !run_round(matching))
       break;
 }

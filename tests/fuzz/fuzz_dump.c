@@ -3,6 +3,7 @@
 
 #include "format/open.h"
 #include "match/block_match.h"
+#include "match/match.h"
 
 static void pair_with_itself(const struct profile *profile) {
   struct matching matching = match_functions(profile, profile);

@@ -28,8 +28,8 @@ struct log_reader {
 static bool starts_profile(struct line line) {
   bool is_record =
       line.length > 2 && line.text[1] == ' ' && isdigit((unsigned char)line.text[line.length - 1]);
-  return is_record || word_is(line, "---") || take_words(&line, "no_lbr") ||
-         take_words(&line, "boltedcollection");
+  return is_record || word_is(line, "---") || consume_words(&line, "no_lbr") ||
+         consume_words(&line, "boltedcollection");
 }
 
 bool dump_detect(struct input *in, bool *found, struct error *err) {
@@ -45,10 +45,10 @@ bool dump_detect(struct input *in, bool *found, struct error *err) {
     struct line rest = {in->cursor + at, (size_t)(in->limit - in->cursor) - at};
     if (rest.length == 0)
       break;
-    line = take_until(&rest, "\n");
+    line = consume_until(&rest, "\n");
     at += line.length + 1;
     line = line_trim(line);
-    *found = take_words(&line, "BOLT-INFO:") || take_words(&line, title_words);
+    *found = consume_words(&line, "BOLT-INFO:") || consume_words(&line, title_words);
   }
   return true;
 }
@@ -58,9 +58,9 @@ static const char *find_message(struct line line) {
   const char *end = line.text + line.length;
   for (const char *at = line.text; (at = memchr(at, 'B', (size_t)(end - at))); at++) {
     struct line rest = {at, (size_t)(end - at)};
-    if (take_words(&rest, "BOLT-") &&
-        (take_words(&rest, "INFO:") || take_words(&rest, "WARNING:") ||
-         take_words(&rest, "ERROR:")))
+    if (consume_words(&rest, "BOLT-") &&
+        (consume_words(&rest, "INFO:") || consume_words(&rest, "WARNING:") ||
+         consume_words(&rest, "ERROR:")))
       return at;
   }
   return NULL;
@@ -97,10 +97,10 @@ static bool next_line(struct log_reader *reader, struct input *in, struct line *
 }
 
 /* Consumes a name and its closing quote, and returns it without "(*N)". */
-static struct line take_name(struct line *rest) {
+static struct line consume_name(struct line *rest) {
   const char *quote = memrchr(rest->text, '"', rest->length);
-  struct line name = take_bytes(rest, quote ? (size_t)(quote - rest->text) : 0);
-  take_words(rest, "\" ");
+  struct line name = consume_bytes(rest, quote ? (size_t)(quote - rest->text) : 0);
+  consume_words(rest, "\" ");
   return (struct line){name.text, function_name_length(name.text, name.length)};
 }
 
@@ -114,11 +114,11 @@ static bool read_body(struct log_reader *reader, struct input *in, bool keep, st
   reader->title_line = in->line;
   dump_lines_clear(&reader->lines);
   for (struct line line; next_line(reader, in, &line, err);) {
-    bool at_end = line.text && take_words(&line, end_words);
-    if (at_end && is_current_name(reader, take_name(&line)))
+    bool at_end = line.text && consume_words(&line, end_words);
+    if (at_end && is_current_name(reader, consume_name(&line)))
       return !keep || reader->lines.part >= IN_BODY ||
              error_at(err, in->name, in->line, "the function's header lacks its closing '}'");
-    if (at_end || !line.text || take_words(&line, title_words))
+    if (at_end || !line.text || consume_words(&line, title_words))
       return error_at(err, in->name, in->line,
                       "the dump of '%.200s' from line %" PRIu64
                       " has no 'End of Function', so the log is cut off or damaged",
@@ -143,7 +143,7 @@ static bool choose_pass(struct log_reader *reader, uint32_t pass) {
 /* `title` is what follows the opening quote in: Binary Function "NAME" after PASS { */
 static bool read_dump(struct log_reader *reader, struct input *in, struct line title,
                       struct error *err) {
-  struct line name = take_name(&title);
+  struct line name = consume_name(&title);
   if (name.length == 0 || memchr(name.text, '\0', name.length) || title.length == 0 ||
       title.text[--title.length] != '{')
     return error_at(err, in->name, in->line, "expected 'Binary Function \"NAME\" after PASS {'");
@@ -190,11 +190,11 @@ static bool read_dumps(struct log_reader *reader, struct input *in, struct error
       return true;
     if (is_cut_title(in, line))
       return error_at(err, in->name, in->line, "the log is cut off in the title of a dump");
-    if (take_words(&line, end_words))
+    if (consume_words(&line, end_words))
       return error_at(
           err, in->name, in->line,
           "found the end of a dump without its start, so the log is cut off or damaged");
-    if (take_words(&line, title_words) && !read_dump(reader, in, line, err))
+    if (consume_words(&line, title_words) && !read_dump(reader, in, line, err))
       return false;
   }
   return false;

@@ -9,7 +9,7 @@ static uint32_t block_named(struct dump_graph *graph, struct line label) {
 }
 
 static bool read_label(struct dump_graph *graph, struct line line, struct error *err) {
-  struct line label = take_until(&line, " ");
+  struct line label = consume_until(&line, " ");
   label.length -= line.length == 0; /* The colon. */
   uint32_t index = block_named(graph, label);
   if (graph->blocks.items[index].printed)
@@ -18,25 +18,26 @@ static bool read_label(struct dump_graph *graph, struct line line, struct error 
   return true;
 }
 
-static bool take_edge_counts(struct line *rest, struct dump_edge *edge) {
-  if (take_words(rest, "mispreds : ") &&
-      !(take_count(rest, &edge->mispredictions) && take_words(rest, " , ")))
+static bool consume_edge_counts(struct line *rest, struct dump_edge *edge) {
+  if (consume_words(rest, "mispreds : ") &&
+      !(consume_count(rest, &edge->mispredictions) && consume_words(rest, " , ")))
     return false;
-  take_words(rest, "inferred ");
-  return take_words(rest, "count : ") && take_count(rest, &edge->count) && take_words(rest, " )");
+  consume_words(rest, "inferred ");
+  return consume_words(rest, "count : ") && consume_count(rest, &edge->count) &&
+         consume_words(rest, " )");
 }
 
-static bool take_edge(struct dump_graph *graph, struct line *rest, struct dump_edge *edge) {
-  struct line label = take_symbol(rest);
+static bool consume_edge(struct dump_graph *graph, struct line *rest, struct dump_edge *edge) {
+  struct line label = consume_symbol(rest);
   if (label.length == 0)
     return false;
   edge->target = block_named(graph, label);
-  take_words(rest, " ");
+  consume_words(rest, " ");
   edge->note.text = rest->text;
-  if (take_words(rest, "( ") && !take_edge_counts(rest, edge))
+  if (consume_words(rest, "( ") && !consume_edge_counts(rest, edge))
     return false;
   edge->note.length = (size_t)(rest->text - edge->note.text);
-  return rest->length == 0 || take_words(rest, " , ");
+  return rest->length == 0 || consume_words(rest, " , ");
 }
 
 static bool read_edges(struct dump_graph *graph, uint32_t source, struct line line, bool thrown,
@@ -45,7 +46,7 @@ static bool read_edges(struct dump_graph *graph, uint32_t source, struct line li
   while (line.length > 0) {
     struct dump_edge edge = {.thrown = thrown};
     struct line start = line;
-    if (!take_edge(graph, &line, &edge))
+    if (!consume_edge(graph, &line, &edge))
       return error_set(err, "expected 'LABEL (mispreds: N, count: N)', found '%.*s'",
                        QUOTED(start));
     struct dump_block *target = &graph->blocks.items[edge.target];

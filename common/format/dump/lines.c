@@ -3,14 +3,14 @@
 #include <ctype.h>
 
 struct line dump_field_value(struct line line) {
-  take_until(&line, ":");
-  take_words(&line, ": ");
+  consume_until(&line, ":");
+  consume_words(&line, ": ");
   return line;
 }
 
 bool dump_field_count(struct line line, uint64_t *count, struct error *err) {
   struct line value = dump_field_value(line);
-  return (take_count(&value, count) && value.length == 0) ||
+  return (consume_count(&value, count) && value.length == 0) ||
          error_set(err, "expected a count below 2^64, found '%.*s'", QUOTED(line));
 }
 
@@ -22,16 +22,16 @@ struct rule {
 /* Noise is what moves with the rest of the binary, follows from other lines, or is printed by some
  * releases only. */
 static const struct rule header_rules[] = {
-    {"All names :", DUMP_ALIAS},      {"Number :", DUMP_NUMBER},
-    {"Exec Count :", DUMP_ENTRIES},   {"Extern Entry Count :", DUMP_OUTSIDE_ENTRIES},
-    {"Profile Acc :", DUMP_ACCURACY}, {"State :", DUMP_NOISE},
-    {"Address :", DUMP_NOISE},        {"Size :", DUMP_NOISE},
-    {"MaxSize :", DUMP_NOISE},        {"Offset :", DUMP_NOISE},
-    {"Orc Section :", DUMP_NOISE},    {"LSDA :", DUMP_NOISE},
-    {"BB Count :", DUMP_NOISE},       {"Hash :", DUMP_NOISE},
-    {"CFI Instrs :", DUMP_NOISE},     {"BB Layout :", DUMP_NOISE},
-    {"Image :", DUMP_NOISE},          {"Branch Count :", DUMP_NOISE},
-    {"Sample Count :", DUMP_NOISE},   {"", DUMP_FIELD},
+    {"All names :", DUMP_ALIAS},       {"Number :", DUMP_NUMBER},
+    {"Exec Count :", DUMP_EXEC_COUNT}, {"Extern Entry Count :", DUMP_EXTERN_COUNT},
+    {"Profile Acc :", DUMP_ACCURACY},  {"State :", DUMP_NOISE},
+    {"Address :", DUMP_NOISE},         {"Size :", DUMP_NOISE},
+    {"MaxSize :", DUMP_NOISE},         {"Offset :", DUMP_NOISE},
+    {"Orc Section :", DUMP_NOISE},     {"LSDA :", DUMP_NOISE},
+    {"BB Count :", DUMP_NOISE},        {"Hash :", DUMP_NOISE},
+    {"CFI Instrs :", DUMP_NOISE},      {"BB Layout :", DUMP_NOISE},
+    {"Image :", DUMP_NOISE},           {"Branch Count :", DUMP_NOISE},
+    {"Sample Count :", DUMP_NOISE},    {"", DUMP_FIELD},
 };
 
 static const struct rule body_rules[] = {
@@ -47,14 +47,14 @@ static const struct rule body_rules[] = {
     {"Entry Point", DUMP_ENTRY_MARK},
     {"Secondary Entry Point", DUMP_ENTRY_MARK},
     {"{", DUMP_DETAIL},
-    {"0x", DUMP_TABLE_ENTRY},
+    {"0x", DUMP_JUMP_TARGET},
     {"Jump table", DUMP_JUMP_TABLE},
     {"PIC Jump table", DUMP_JUMP_TABLE},
     {"", DUMP_OTHER},
 };
 
 static enum dump_kind apply_rules(const struct rule *rule, struct line line) {
-  while (!take_words(&line, rule->words))
+  while (!consume_words(&line, rule->words))
     rule++;
   return rule->kind;
 }
@@ -73,12 +73,12 @@ static enum dump_kind classify_header(struct dump_lines *lines, struct line line
 
 /* "LABEL (3 instructions, align : 1)" or, before there is a graph, "LABEL:". */
 static bool is_label(struct line line) {
-  struct line name = take_until(&line, " ");
+  struct line name = consume_until(&line, " ");
   uint64_t instructions;
   if (line.length == 0)
     return name.length > 1 && name.text[name.length - 1] == ':';
-  return take_words(&line, " (") && take_count(&line, &instructions) &&
-         take_words(&line, " instruction");
+  return consume_words(&line, " (") && consume_count(&line, &instructions) &&
+         consume_words(&line, " instruction");
 }
 
 static enum dump_kind classify_body(struct dump_lines *lines, struct line line) {
@@ -86,14 +86,14 @@ static enum dump_kind classify_body(struct dump_lines *lines, struct line line) 
   while (digits < line.length && isxdigit((unsigned char)line.text[digits]))
     digits++;
   struct line rest = line_after(line, digits);
-  if (digits >= 8 && take_words(&rest, ": "))
-    return take_words(&rest, "!CFI")  ? DUMP_CFI
-           : take_words(&rest, "nop") ? DUMP_NOP
-                                      : DUMP_INSTRUCTION;
+  if (digits >= 8 && consume_words(&rest, ": "))
+    return consume_words(&rest, "!CFI")  ? DUMP_CFI
+           : consume_words(&rest, "nop") ? DUMP_NOP
+                                         : DUMP_INSTRUCTION;
   enum dump_kind kind = apply_rules(body_rules, line);
   if (kind != DUMP_OTHER)
     return kind;
-  if (!take_words(&line, "DWARF CFI Instructions"))
+  if (!consume_words(&line, "DWARF CFI Instructions"))
     return is_label(line) ? DUMP_LABEL : DUMP_OTHER;
   lines->part = IN_CFI_TABLE;
   return DUMP_NOISE;

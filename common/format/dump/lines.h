@@ -2,7 +2,7 @@
 #ifndef FORMAT_DUMP_LINES_H
 #define FORMAT_DUMP_LINES_H
 #include "base/text.h"
-#include "format/dump/take.h"
+#include "format/dump/consume.h"
 
 enum { DUMP_MOST_BYTES = 128 << 20 }; /* Of one function. */
 
@@ -10,8 +10,8 @@ enum dump_kind {
   /* The header. */
   DUMP_ALIAS,
   DUMP_NUMBER,
-  DUMP_ENTRIES,
-  DUMP_OUTSIDE_ENTRIES,
+  DUMP_EXEC_COUNT,
+  DUMP_EXTERN_COUNT,
   DUMP_ACCURACY,
   DUMP_FIELD,
   /* The blocks. */
@@ -26,7 +26,7 @@ enum dump_kind {
   DUMP_LANDING_PADS,
   /* What follows them. */
   DUMP_JUMP_TABLE,
-  DUMP_TABLE_ENTRY,
+  DUMP_JUMP_TARGET,
   DUMP_OTHER,
   DUMP_NOISE, /* Not kept. */
 };

@@ -96,9 +96,9 @@ static void start_block(struct writer *w, struct line line) {
   if (!block->is_padding) {
     add_waiting_edges(w);
     add_label(w, block->id);
-    take_until(&line, "align");
+    consume_until(&line, "align");
     uint64_t alignment = 1;
-    if (take_words(&line, "align : ") && take_count(&line, &alignment) && alignment != 1) {
+    if (consume_words(&line, "align : ") && consume_count(&line, &alignment) && alignment != 1) {
       size_t start = w->out->length;
       text_add_string(w->out, " (align : ");
       text_add_decimal(w->out, alignment);
@@ -136,7 +136,7 @@ static enum annotation classify_annotation(struct line text) {
       {"DoICP :", IS_COUNT},        {"MemoryAccessProfile :", IS_COUNT},
   };
   for (size_t i = 0; i < COUNT_OF(rules); i++)
-    if (take_words(&text, rules[i].words))
+    if (consume_words(&text, rules[i].words))
       return rules[i].kind;
   return IS_CODE;
 }
@@ -144,14 +144,14 @@ static enum annotation classify_annotation(struct line text) {
 /* A count on a branch to a label belongs to an edge, not to a call. */
 static bool add_annotations(struct writer *w, struct line rest, bool may_call, struct error *err) {
   uint64_t count = 0, misses = 0;
-  while (take_words(&rest, " # ")) {
-    struct line text = take_until(&rest, " # ");
+  while (consume_words(&rest, " # ")) {
+    struct line text = consume_until(&rest, " # ");
     enum annotation kind = classify_annotation(text);
     if ((kind == IS_CALL_COUNT || kind == IS_CALL_MISSES) &&
         !dump_field_count(text, kind == IS_CALL_COUNT ? &count : &misses, err))
       return false;
     if (kind == IS_CODE || kind == IS_JUMP_TABLE) {
-      add_code(w, " # ", kind == IS_CODE ? text : take_symbol(&text));
+      add_code(w, " # ", kind == IS_CODE ? text : consume_symbol(&text));
     } else if (kind != IS_NOISE) {
       text_add_string(w->out, " # ");
       add_line(w->out, text);
@@ -164,8 +164,8 @@ static bool add_annotations(struct writer *w, struct line rest, bool may_call, s
 
 /* Consumes the offset that starts an instruction's line. */
 static void count_instruction(struct dump_code *code, struct line *rest) {
-  struct line digits = take_until(rest, ":");
-  take_words(rest, ": ");
+  struct line digits = consume_until(rest, ":");
+  consume_words(rest, ": ");
   uint64_t offset = 0;
   parse_digits(digits.text, digits.length, 16, &offset);
   code->last_offset = (uint32_t)offset;
@@ -177,17 +177,17 @@ static bool add_instruction(struct writer *w, struct line rest, struct error *er
   struct dump_code *code = current_code(w);
   count_instruction(code, &rest);
   size_t start = w->out->length;
-  struct line mnemonic = take_until(&rest, " "), operand = {rest.text, 0};
+  struct line mnemonic = consume_until(&rest, " "), operand = {rest.text, 0};
   text_add_string(w->out, "    ");
   add_line(w->out, mnemonic);
   bool names_block = false;
   if (rest.length > 0 && !line_starts_with(rest, " # ")) {
-    take_bytes(&rest, 1);
+    consume_bytes(&rest, 1);
     text_add_char(w->out, '\t');
     operand = rest;
     names_block = dump_add_operands(w->out, w->graph, &rest);
   }
-  code->last_operand = take_symbol(&operand);
+  code->last_operand = consume_symbol(&operand);
   uint64_t bits = hash_bytes(mnemonic.text, mnemonic.length);
   code->mnemonics |= (uint64_t)1 << bits % 64 | (uint64_t)1 << bits / 64 % 64;
   uint64_t whole = names_block ? bits : hash_bytes(w->out->bytes + start, w->out->length - start);
@@ -201,14 +201,14 @@ static bool add_instruction(struct writer *w, struct line rest, struct error *er
 /* "{ callee: 34 (0 misses) }," or, for memory, "{ table + 0x4: 3 }". The instruction's other
  * annotations may follow the last. */
 static bool collect_detail(struct writer *w, struct line line, struct error *err) {
-  struct line annotated = line, rest = take_until(&annotated, "} #");
-  take_words(&rest, "{ ");
+  struct line annotated = line, rest = consume_until(&annotated, "} #");
+  consume_words(&rest, "{ ");
   const char *colon = memrchr(rest.text, ':', rest.length);
-  struct line name = take_bytes(&rest, colon ? (size_t)(colon - rest.text) : 0), counts = rest;
+  struct line name = consume_bytes(&rest, colon ? (size_t)(colon - rest.text) : 0), counts = rest;
   uint64_t count = 0, misses = 0;
-  bool ok = take_words(&rest, ": ") && take_count(&rest, &count);
-  bool is_call = ok && take_words(&rest, " (");
-  if (!ok || (is_call && !(take_count(&rest, &misses) && take_words(&rest, " misses)"))))
+  bool ok = consume_words(&rest, ": ") && consume_count(&rest, &count);
+  bool is_call = ok && consume_words(&rest, " (");
+  if (!ok || (is_call && !(consume_count(&rest, &misses) && consume_words(&rest, " misses)"))))
     return error_set(err, "expected '{ NAME: N (N misses) }', found '%.*s'", QUOTED(line));
   struct text detail = {0};
   if (is_call) {
@@ -233,24 +233,24 @@ static void add_details(struct writer *w) {
 
 /* "Jump table NAME for function F at 0x402008 with a total count of 86:" */
 static void add_jump_table(struct writer *w, struct line rest) {
-  add_line(w->out, take_until(&rest, "table "));
-  take_words(&rest, "table ");
+  add_line(w->out, consume_until(&rest, "table "));
+  consume_words(&rest, "table ");
   text_add_string(w->out, "table ");
-  dump_add_symbol(w->out, w->graph, take_until(&rest, " for function "));
-  take_until(&rest, " with a total count");
+  dump_add_symbol(w->out, w->graph, consume_until(&rest, " for function "));
+  consume_until(&rest, " with a total count");
   add_line(w->out, rest);
 }
 
 /* "0x0008 : LABEL", and perhaps " : MISSES/COUNT". */
-static void add_table_entry(struct writer *w, struct line line) {
+static void add_jump_target(struct writer *w, struct line line) {
   struct line counts = dump_field_value(line);
-  take_until(&counts, " : ");
+  consume_until(&counts, " : ");
   add_code(w, "  ", (struct line){line.text, line.length - counts.length});
   add_line(w->out, counts);
 }
 
 static void add_field(struct writer *w, enum dump_kind kind, struct line line) {
-  struct line value = dump_field_value(line), key = line_trim(take_until(&line, ":"));
+  struct line value = dump_field_value(line), key = line_trim(consume_until(&line, ":"));
   text_add_format(w->out, "  %-12.*s: ", (int)key.length, key.text);
   value.length = function_name_length(value.text, value.length);
   if (kind == DUMP_FIELD)
@@ -283,11 +283,11 @@ static bool add_any_line(struct writer *w, enum dump_kind kind, struct line line
     add_line(w->out, dump_field_value(line));
     break;
   case DUMP_CFI:
-    take_until(&line, "; ");
-    take_words(&line, "; ");
+    consume_until(&line, "; ");
+    consume_words(&line, "; ");
     add_code(w, "    !CFI\t", line);
     break;
-  case DUMP_ENTRIES:
+  case DUMP_EXEC_COUNT:
   case DUMP_ACCURACY:
   case DUMP_FIELD:
     add_field(w, kind, line);
@@ -295,8 +295,8 @@ static bool add_any_line(struct writer *w, enum dump_kind kind, struct line line
   case DUMP_JUMP_TABLE:
     add_jump_table(w, line);
     break;
-  case DUMP_TABLE_ENTRY:
-    add_table_entry(w, line);
+  case DUMP_JUMP_TARGET:
+    add_jump_target(w, line);
     break;
   case DUMP_ENTRY_MARK:
   case DUMP_OTHER:

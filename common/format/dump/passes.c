@@ -1,20 +1,31 @@
 #include "format/dump/passes.h"
 
-#include "format/dump/take.h"
+#include "base/map.h"
+#include "format/dump/consume.h"
 
 #include <ctype.h>
 #include <strings.h>
 
+struct dump_repeats {
+  uint32_t key[2], count;
+  UT_hash_handle hh;
+};
+
 uint32_t dump_passes_add(struct dump_passes *passes, struct line function, struct line title) {
-  take_words(&title, "after ");
+  consume_words(&title, "after ");
   uint32_t key[] = {names_intern(&passes->titles, title.text, title.length),
                     names_intern(&passes->functions, function.text, function.length)};
-  uint32_t dump = names_intern(&passes->dumps, key, sizeof key);
-  ARRAY_EXTEND(passes->repeats, (size_t)dump + 1);
+  struct dump_repeats *repeats;
+  HASH_FIND(hh, passes->repeats, key, sizeof key, repeats);
+  if (!repeats) {
+    repeats = allocate(1, sizeof *repeats);
+    memcpy(repeats->key, key, sizeof key);
+    HASH_ADD(hh, passes->repeats, key, sizeof key, repeats);
+  }
   struct text name = {0};
   text_add(&name, title.text, title.length);
-  if (++passes->repeats.items[dump] > 1)
-    text_add_format(&name, "#%u", passes->repeats.items[dump]);
+  if (++repeats->count > 1)
+    text_add_format(&name, "#%u", repeats->count);
   uint32_t pass = names_intern(&passes->names, name.bytes, name.length);
   text_free(&name);
   return pass;
@@ -52,7 +63,6 @@ void dump_passes_free(struct dump_passes *passes) {
   names_free(&passes->names);
   names_free(&passes->titles);
   names_free(&passes->functions);
-  names_free(&passes->dumps);
-  free(passes->repeats.items);
+  MAP_FREE(passes->repeats);
   *passes = (struct dump_passes){0};
 }

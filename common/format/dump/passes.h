@@ -12,8 +12,7 @@
 struct dump_passes {
   struct names names; /* In order of appearance. */
   struct names titles, functions;
-  struct names dumps;      /* Pairs of a title and a function. */
-  ARRAY(uint32_t) repeats; /* For each of those. */
+  struct dump_repeats *repeats; /* A map: how often each function had each title. */
 };
 
 /* Notes a dump, and returns the number of its pass in `names`. */

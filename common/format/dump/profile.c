@@ -20,7 +20,7 @@ static bool read_field(struct dump_profile *dumps, struct function *function, en
   uint64_t number = 0;
   switch (kind) {
   case DUMP_ALIAS:
-    take_words(&line, "All names : ");
+    consume_words(&line, "All names : ");
     claim_symbol(dumps, line, function->name);
     return true;
   case DUMP_NUMBER:
@@ -28,9 +28,9 @@ static bool read_field(struct dump_profile *dumps, struct function *function, en
       return false;
     function->fid = (uint32_t)number;
     return true;
-  case DUMP_ENTRIES:
+  case DUMP_EXEC_COUNT:
     return dump_field_count(line, &function->exec_count, err);
-  case DUMP_OUTSIDE_ENTRIES:
+  case DUMP_EXTERN_COUNT:
     return dump_field_count(line, &function->extern_count, err);
   default:
     return true;

@@ -99,10 +99,10 @@ static size_t plain_length(struct line rest) {
 bool dump_add_operands(struct text *out, const struct dump_graph *graph, struct line *rest) {
   bool names_block = false;
   for (;;) {
-    struct line plain = take_bytes(rest, plain_length(*rest));
+    struct line plain = consume_bytes(rest, plain_length(*rest));
     text_add(out, plain.text, plain.length);
     if (rest->length == 0 || rest->text[0] == ' ')
       return names_block;
-    names_block |= dump_add_symbol(out, graph, take_symbol(rest));
+    names_block |= dump_add_symbol(out, graph, consume_symbol(rest));
   }
 }

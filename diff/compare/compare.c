@@ -1,0 +1,162 @@
+/* Pairs the functions of the two profiles, and then the edges of each pair. All figures are shares
+ * of a profile's total, so that a longer run is no change. verdicts.c then reads the figures. */
+#include "diff/compare/compare.h"
+
+#include "diff/compare/instructions.h"
+#include "diff/compare/scale.h"
+#include "diff/compare/verdicts.h"
+#include "match/names.h"
+#include "match/overlap.h"
+#include "model/listing.h"
+
+#include <math.h>
+
+static void add_change(struct review *review, uint32_t old, uint32_t new, enum match_kind match) {
+  struct change change = {{old, new}, match, .edge_overlap = NAN};
+  for (enum side side = OLD; side < SIDES; side++) {
+    const struct function *function = change_function(review, &change, side);
+    if (!function)
+      continue;
+    change.weights[side] =
+        review->settings->weight == WEIGHT_INSTRUCTIONS
+            ? instructions_run(&review->matching.profiles[side]->header, function)
+            : function->weight;
+    review->totals[side] += (double)change.weights[side];
+    change.selected = change.selected || filter_accepts(&review->settings->filter, function->name);
+  }
+  if (match != MATCH_NONE) {
+    const struct function *was = change_function(review, &change, OLD);
+    const struct function *now = change_function(review, &change, NEW);
+    change.code = match_code_verdict(&review->matching, was, now);
+    change.renamed = match != MATCH_NAME && !name_is_other_local_form(was->name, now->name);
+  }
+  review->any_selected |= change.selected;
+  *ARRAY_PUSH(review->changes) = change;
+}
+
+static void list_changes(struct review *review) {
+  const struct matching *matching = &review->matching;
+  for (uint32_t f = 0; f < matching->profiles[NEW]->function_count; f++)
+    add_change(review, matching->partners[NEW][f].function, f, matching->partners[NEW][f].kind);
+  for (uint32_t f = 0; f < matching->profiles[OLD]->function_count; f++)
+    if (matching->partners[OLD][f].kind == MATCH_NONE)
+      add_change(review, f, NO_FUNCTION, MATCH_NONE);
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    for (enum side side = OLD; side < SIDES; side++)
+      change->shares[side] = share_of(change->weights[side], review->totals[side]);
+    review->function_overlap += overlap_of(change->weights, review->totals);
+  }
+}
+
+static enum sameness find_sameness(const struct matching *matching, enum code_verdict code) {
+  if (code == CODE_CHANGED)
+    return MAY_DIFFER;
+  if (match_same_build_id(matching))
+    return SAME_BINARY;
+  if (profile_has_blocks(matching->profiles[NEW]))
+    return code == CODE_SAME ? SAME_HASH : MAY_DIFFER;
+  return matching->two_builds ? MAY_DIFFER : SAME_OFFSETS;
+}
+
+static void compare_edges(struct review *review, struct scale_test *scale) {
+  const struct matching *matching = &review->matching;
+  const double totals[SIDES] = {overlap_total(matching->profiles[OLD]),
+                                overlap_total(matching->profiles[NEW])};
+  struct edge_comparison edges = {0};
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    const struct function *old = change_function(review, change, OLD);
+    const struct function *new = change_function(review, change, NEW);
+    scale->failed |= change->match == MATCH_NONE || change->renamed || change->code == CODE_CHANGED;
+    if (!old || !new)
+      continue;
+    edges_compare(&edges, matching, old, new, change->code);
+    scale_add_functions(scale, matching, old, new, &edges);
+    review->edge_overlap += overlap_of_edges(&edges, totals);
+    for (enum side side = OLD; side < SIDES; side++)
+      review->uncompared[side] += share_of(edges.uncompared[side], totals[side]);
+    if (old->weight && new->weight)
+      change->edge_overlap =
+          overlap_of_edges(&edges, (double[]){(double)old->weight, (double)new->weight});
+    if (change->selected)
+      branch_flips_find(&review->flips, change->functions[NEW], &edges, totals,
+                        find_sameness(matching, change->code));
+  }
+  free(edges.edges.items);
+  if (!scale->failed) {
+    scale_add_outside_records(scale, matching);
+    review->only_outside_records_differ = scale->failed;
+  }
+  branch_flips_sort(&review->flips);
+}
+
+/* fdata also names functions that are only called, so those without weight say nothing. */
+static void compare_weights_only(struct review *review, struct scale_test *scale) {
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    scale_add_counts(scale, change->weights[OLD], change->weights[NEW]);
+    scale->failed |= change->code == CODE_CHANGED || change->renamed;
+  }
+  /* Against an empty file, anything at all is a difference. */
+  for (enum side side = OLD; side < SIDES; side++)
+    if (review->matching.profiles[side]->header.format == FORMAT_EMPTY)
+      scale->failed |= review->changes.count > 0;
+  review->edge_overlap = review->uncompared[OLD] = review->uncompared[NEW] = NAN;
+}
+
+static bool listings_equal(const struct review *review) {
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    if (change->match != MATCH_NAME ||
+        !listing_equal(change_function(review, change, OLD), change_function(review, change, NEW)))
+      return false;
+  }
+  return true;
+}
+
+static bool differs(const struct review *review, const struct scale_test *scale) {
+  if (review->matching.profiles[OLD]->header.format != FORMAT_DUMP)
+    return scale->failed;
+  /* A listing has counts that the model lacks, and lacks the edges through padding. */
+  bool only_scaled = !scale->failed && scale->factor[OLD] != scale->factor[NEW];
+  return !only_scaled && !listings_equal(review);
+}
+
+/* Sums of shares miss 1 by rounding; and without counts there are no shares. */
+static void settle_overlap(const struct review *review, double *overlap) {
+  if (review->totals[OLD] == 0 || review->totals[NEW] == 0)
+    *overlap = NAN;
+  else if (!isnan(*overlap) && (!review->differs || *overlap > 1 - 1e-12))
+    *overlap = 1;
+}
+
+static int compare_hottest_first(const void *left, const void *right) {
+  const struct change *a = left, *b = right;
+  if (change_larger_share(a) != change_larger_share(b))
+    return COMPARE(change_larger_share(b), change_larger_share(a));
+  if (a->functions[NEW] != b->functions[NEW])
+    return COMPARE(a->functions[NEW], b->functions[NEW]);
+  return COMPARE(a->functions[OLD], b->functions[OLD]);
+}
+
+bool compare_profiles(struct review *review, const struct settings *settings,
+                      struct profile *const profiles[SIDES], struct error *err) {
+  for (enum side side = OLD; side < SIDES && settings->weight == WEIGHT_INSTRUCTIONS; side++)
+    if (!instructions_known(profiles[side], settings->sides[side].title, err))
+      return false;
+  *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
+  list_changes(review);
+  verdicts_doubt_offsets(review);
+  struct scale_test scale = {0};
+  if (edges_comparable(&review->matching))
+    compare_edges(review, &scale);
+  else
+    compare_weights_only(review, &scale);
+  review->differs = differs(review, &scale);
+  settle_overlap(review, &review->function_overlap);
+  settle_overlap(review, &review->edge_overlap);
+  sort(review->changes.items, review->changes.count, sizeof(struct change), compare_hottest_first);
+  verdicts_reach(review);
+  return true;
+}

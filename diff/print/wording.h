@@ -1,0 +1,32 @@
+/* The names and phrases of a report. Each is one line that is fit for a terminal, and lasts as long
+ * as the wording; a printer escapes it for its format. */
+#ifndef DIFF_WORDING_H
+#define DIFF_WORDING_H
+#include "diff/compare/review.h"
+#include "report/figures.h"
+#include "report/labels.h"
+#include "report/shorten.h"
+
+/* How wide a name may be where lines wrap: in Markdown and HTML. */
+enum { PAGE_NAME_WIDTH = 100 };
+
+struct wording {
+  const struct review *review;
+  const char *titles[SIDES];
+  struct labels labels[SIDES];
+  struct arena arena;
+};
+
+/* The review must outlive the wording. */
+struct wording wording_make(const struct review *review);
+void wording_free(struct wording *words);
+
+const char *word_format(struct wording *words, const char *format, ...) PRINTF_LIKE(2);
+/* `name` within `width` and unlike `rival`, unless names are to be raw. */
+const char *word_fit(struct wording *words, const char *name, const char *rival, size_t width);
+/* The whole name that stands for a change, and the same within PAGE_NAME_WIDTH. */
+const char *word_label(struct wording *words, const struct change *change);
+const char *word_name(struct wording *words, const struct change *change);
+/* "went cold, code changed"; empty if nothing happened. */
+const char *word_remark(struct wording *words, const struct change *change);
+#endif
