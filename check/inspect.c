@@ -47,16 +47,11 @@ static struct finding fatal_spelling(const char *code, uint64_t line) {
   return (struct finding){code, SEVERITY_WARNING, EVERY_RELEASE, 0, true, line};
 }
 
-/* `message` is "FILE:LINE: reason" if the content is at fault, and "FILE: reason" if the system. */
-static void take_failure(struct report *report, const char *name, const char *message) {
-  const char *rest = message + (strncmp(message, name, strlen(name)) == 0 ? strlen(name) : 0);
-  if (strncmp(rest, ": ", 2) == 0) {
-    report->trouble = copy_string(message);
-    return;
-  }
-  char *end = NULL;
-  uint64_t line = *rest == ':' ? strtoull(rest + 1, &end, 10) : 0;
-  report_add(report, fatal_error("malformed", line), "%s", line ? end + strlen(": ") : message);
+static void take_failure(struct report *report, const struct error *err) {
+  if (err->kind == ERROR_CONTENT)
+    report_add(report, fatal_error("malformed", err->line), "%s", err->message + err->reason_at);
+  else
+    report->trouble = copy_string(err->message);
 }
 
 static void judge_encoding(struct report *report, const struct input *in) {
@@ -155,7 +150,7 @@ void inspect_file(struct loader *loader, unsigned release, struct report *report
   report->format = loader->format;
   report->samples = loader->header.samples;
   report->xxh3 = loader->header.xxh3;
-  report->is_refused = !ended || log->fault_count > 0;
+  report->is_refused = !ended || log->fault_count > 0 || log->quirk_lines[QUIRK_NO_END_MARKER];
 
   for (size_t i = 0; i < remarks.list.count; i++) {
     rules_apply(report, &remarks.list.items[i], log);
@@ -171,7 +166,7 @@ void inspect_file(struct loader *loader, unsigned release, struct report *report
   else if (ended)
     judge_content(report, loader);
   else
-    take_failure(report, log->file, err.message);
+    take_failure(report, &err);
   if (report->format != FORMAT_DUMP && !report->trouble)
     judge_encoding(report, &loader->in);
   report_close(report, release);

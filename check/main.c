@@ -28,6 +28,7 @@ static bool list_files(const struct settings *settings, struct file_list *list, 
   for (size_t i = 0; i < settings->lists.count; i++)
     if (!file_list_add_lines(list, settings->lists.items[i], err))
       return false;
+  file_list_drop_links(list);
   return list->files.count > 0 || error_set(err, "no input files; see --help");
 }
 

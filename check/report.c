@@ -45,7 +45,7 @@ void report_close(struct report *report, unsigned release) {
   for (size_t i = 0; i < report->findings.count; i++) {
     struct finding *finding = &report->findings.items[i];
     report->is_damaged |= finding->severity == SEVERITY_ERROR;
-    if (release)
+    if (release && !finding->is_cut)
       finding->severity =
           obstructs(finding, release) ? SEVERITY_ERROR : MIN(finding->severity, SEVERITY_WARNING);
     report->counts[finding->severity]++;

@@ -14,6 +14,7 @@ struct finding {
   bool merge_repairs;
   uint64_t line; /* 0 if it is about the whole file. */
   char *message;
+  bool is_cut; /* Counts may be missing, so it is an error even for a release that reads it. */
 };
 
 struct report {

@@ -56,7 +56,7 @@ static const struct rule rules[QUIRK_COUNT] = {
   [QUIRK_COMMA_IN_EVENTS] = {"comma-in-events", FATAL, MERGE_REPAIRS, "'profile-events' holds a comma"},
   [QUIRK_SECOND_DOCUMENT] = {"second-document", LOSES_COUNTS, MERGE_REPAIRS,
     "another document starts, as if files were concatenated", ignores_rest},
-  [QUIRK_NO_END_MARKER] = {"no-end-marker", HARMLESS, 0,
+  [QUIRK_NO_END_MARKER] = {"no-end-marker", HARMLESS, IS_ERROR,
     "the closing '...' is missing, so the file may be cut off"},
   [QUIRK_PROBES_WITHOUT_TABLE] = {"probes-without-table", HARMLESS, 0,
     "the pseudo probes lack their table, pseudo_probe_desc",
@@ -86,7 +86,7 @@ static const struct rule rules[QUIRK_COUNT] = {
   [QUIRK_NEWER_RECORD] = {"newer-record", FATAL_WITHOUT_TRACES, LISTED_ONCE,
     "a record of the kind r, T, R, S or E"},
   [QUIRK_TRUNK_SPELLING] = {"unreleased-spelling", FATAL, MERGE_REPAIRS | LISTED_ONCE,
-    "a negative address, or mispredictions in a T or R record"},
+    "a negative address, mispredictions in a T or R record, or none in a B record"},
   [QUIRK_OBJECT_PREFIX] = {"object-prefix", HARMLESS, LISTED_ONCE, "an address names its object",
     "BOLT ignores that, and may credit another object's address to the binary"},
   [QUIRK_SAMPLES_AND_BRANCHES] = {"samples-and-branches", LOSES_COUNTS, 0,
@@ -134,7 +134,8 @@ void rules_apply(struct report *report, const struct remark *remark, const struc
       rejecting(rule.effect),
       rule.effect == LOSES_COUNTS || rule.effect == LOSING_REPEAT ? EVERY_RELEASE : 0,
       rule.traits & MERGE_REPAIRS,
-      remark->line};
+      remark->line,
+      .is_cut = remark->quirk == QUIRK_NO_END_MARKER};
   if (remark->is_fault || (rule.traits & IS_ERROR))
     finding.severity = SEVERITY_ERROR;
   else if (rule.effect == FATAL_WITHOUT_TRACES)

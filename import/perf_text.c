@@ -174,7 +174,7 @@ static bool read_sections(struct input *in, struct recording *recording, struct 
 
 bool perf_text_read(const char *path, const struct import_settings *settings, struct tally *tally,
                     string_list *warnings, struct error *err) {
-  struct input in = {0};
+  struct input in = {.repetitive = true};
   struct line next;
   bool ok = input_open(&in, path, err) && input_peek_content(&in, &next, err);
   for (bool more = ok; more; more = ok && next.text) {

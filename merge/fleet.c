@@ -1,6 +1,7 @@
 #include "merge/fleet.h"
 
 #include "base/threads.h"
+#include "merge/normalize.h"
 #include "merge/onto.h"
 #include "merge/progress.h"
 #include "merge/references.h"
@@ -8,12 +9,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { NORMAL_TOTAL = 1000000000 };
-
 struct fleet {
   const struct listed_file *files;
   const struct fleet_options *options;
-  struct loader *loaders;
+  ARRAY(size_t)
+  round; /* The files to read now. --normalize puts small ones off to a second round. */
+  struct normalizer normalizer;
+  unsigned threads;
+  struct loader *loaders; /* One for each thread; with --normalize, then one for each stream. */
   struct reference_checkers *checkers;
   atomic_size_t first_failure; /* The file that `err` is about; SIZE_MAX while all is well. */
 
@@ -48,15 +51,9 @@ static bool admit(struct fleet *fleet, const struct loader *loader, struct weigh
   return true;
 }
 
-static bool check_build(struct fleet *fleet, unsigned thread, struct error *err) {
+static bool check_build(struct fleet *fleet, size_t thread, struct error *err) {
   return references_check(&fleet->references, &fleet->checkers[thread], &fleet->loaders[thread],
                           err);
-}
-
-static struct weight weight_of(const struct fleet *fleet, const struct listed_file *file,
-                               const struct loader *loader) {
-  uint64_t total = fleet->options->normalize ? loader_weigh(loader) : 0;
-  return total ? weight_scale(file->weight, NORMAL_TOTAL, total) : file->weight;
 }
 
 /* Under the lock. Of several failures the first in order is reported, as one thread would. */
@@ -74,23 +71,33 @@ static bool read_file(struct loader *loader, const char *path, struct error *err
          error_at(err, input_name(path), 0, "this is a log of function dumps, which do not merge");
 }
 
-static void merge_file(void *context, size_t index, unsigned thread) {
+static void merge_file(void *context, size_t index, unsigned worker) {
   struct fleet *fleet = context;
-  const struct listed_file *file = &fleet->files[index];
+  size_t position = fleet->round.items[index];
+  const struct listed_file *file = &fleet->files[position];
+  /* A stream cannot be read again in the second round, so it stays in a loader of its own. */
+  bool held = fleet->options->normalize && file->size == SIZE_UNKNOWN;
+  size_t thread = held ? fleet->threads + position : worker;
   struct loader *loader = &fleet->loaders[thread];
   struct error err;
   if (index > fleet->first_failure)
     return;
-  bool ok = read_file(loader, file->path, &err), skipped = !ok && fleet->options->skip_bad;
-  struct weight weight = ok ? weight_of(fleet, file, loader) : file->weight;
+  bool ok = (held && fleet->normalizer.median) || read_file(loader, file->path, &err);
+  bool skipped = !ok && fleet->options->skip_bad && err.kind != ERROR_SYSTEM;
+  bool empty = ok && loader->header.format == FORMAT_EMPTY;
+  struct weight weight = file->weight;
+  bool put_off = ok && fleet->options->normalize &&
+                 !normalizer_scale(&fleet->normalizer, position, loader_weigh(loader), &weight);
 
   pthread_mutex_lock(&fleet->lock);
   while (takes_turns(fleet) && fleet->turn != index && index < fleet->first_failure)
     pthread_cond_wait(&fleet->turn_passed, &fleet->lock);
-  bool counts = ok && loader->header.format != FORMAT_EMPTY && index < fleet->first_failure;
+  bool counts = ok && !empty && !put_off && index < fleet->first_failure;
   bool in_turn = takes_turns(fleet);
   if (counts)
     ok = admit(fleet, loader, weight, &err) && (!in_turn || check_build(fleet, thread, &err));
+  if (empty)
+    strings_add_format(fleet->messages, "%s: warning: the file has no records", loader->log.file);
   if (skipped)
     strings_add_format(fleet->messages, "warning: skipped %s", err.message);
   else if (!ok)
@@ -98,7 +105,8 @@ static void merge_file(void *context, size_t index, unsigned thread) {
   fleet->skipped += skipped;
   fleet->turn++;
   pthread_cond_broadcast(&fleet->turn_passed);
-  progress_step(&fleet->progress);
+  if (!put_off)
+    progress_step(&fleet->progress);
   pthread_mutex_unlock(&fleet->lock);
 
   if (!counts || !ok || fleet->options->onto)
@@ -108,6 +116,21 @@ static void merge_file(void *context, size_t index, unsigned thread) {
   pthread_mutex_lock(&fleet->lock);
   fail(fleet, index, &err);
   pthread_mutex_unlock(&fleet->lock);
+}
+
+static void merge_rounds(struct fleet *fleet, size_t files) {
+  for (size_t i = 0; i < files; i++)
+    *ARRAY_PUSH(fleet->round) = i;
+  threads_run(fleet->threads, files, merge_file, fleet);
+  if (!fleet->options->normalize || fleet->first_failure != SIZE_MAX)
+    return;
+  fleet->round.count = fleet->turn = 0;
+  normalizer_settle(&fleet->normalizer, fleet->files, fleet->messages);
+  for (size_t i = 0; i < files; i++)
+    if (normalizer_put_off(&fleet->normalizer, i))
+      *ARRAY_PUSH(fleet->round) = i;
+  threads_run(threads_for(fleet->threads, fleet->round.count), fleet->round.count, merge_file,
+              fleet);
 }
 
 static struct profile *conclude(struct fleet *fleet, size_t files, unsigned threads) {
@@ -134,9 +157,13 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
                             string_list *messages, struct error *err) {
   file_list_sort(inputs);
   size_t files = inputs->files.count;
-  unsigned threads = threads_for(options->threads, files);
+  unsigned workers = threads_for(options->threads, files), threads = workers;
+  for (size_t i = 0; options->normalize && i < files; i++)
+    threads += inputs->files.items[i].size == SIZE_UNKNOWN;
   struct fleet fleet = {.files = inputs->files.items,
                         .options = options,
+                        .normalizer = {allocate(files, sizeof(uint64_t)), files},
+                        .threads = workers,
                         .loaders = loaders_new(threads, &options->reader),
                         .checkers = allocate(threads, sizeof *fleet.checkers),
                         .first_failure = SIZE_MAX,
@@ -149,7 +176,9 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   if (options->onto && !builds_start(&fleet.builds, fleet.loaders, options->onto, messages, err))
     fleet.first_failure = 0;
   else
-    threads_run(threads, files, merge_file, &fleet);
+    merge_rounds(&fleet, files);
+  free(fleet.round.items);
+  free(fleet.normalizer.totals);
   progress_end(&fleet.progress);
   for (unsigned i = 0; i < threads; i++)
     reference_checkers_free(&fleet.checkers[i]);

@@ -33,14 +33,15 @@ static bool list_inputs(const struct merge_options *options, struct file_list *i
   for (size_t i = 0; ok && i < options->weighted_inputs.count; i++)
     ok = file_list_add_weighted(inputs, options->weighted_inputs.items[i], err) ||
          error_locate(err, "--weighted-input", 0);
+  file_list_drop_links(inputs);
   return ok && (inputs->files.count > 0 || error_set(err, "no input files; see --help"));
 }
 
 static bool deliver(struct profile *profile, const struct merge_options *options,
-                    struct error *err) {
+                    const struct stat *expected, struct error *err) {
   /* As in merge-fdata, -q and --print apply to YAML alone. */
   bool yaml = profile->header.format == FORMAT_YAML;
-  if (!(yaml && options->quiet) && !profile_write(profile, options->output, err))
+  if (!(yaml && options->quiet) && !profile_replace(profile, options->output, expected, err))
     return false;
   if (yaml)
     print_counts(stderr, profile, options->print);
@@ -50,23 +51,26 @@ static bool deliver(struct profile *profile, const struct merge_options *options
 static bool merge(const struct merge_options *options, struct error *err) {
   struct file_list inputs = {0};
   string_list messages = {0};
-  struct profile *profile = list_inputs(options, &inputs, err)
-                                ? fleet_merge(&inputs, &options->fleet, &messages, err)
-                                : NULL;
+  bool to_file = options->output && strcmp(options->output, "-") != 0, is_input = false;
+  struct stat before = to_file ? output_status(options->output) : (struct stat){0};
+  bool listed = list_inputs(options, &inputs, err) &&
+                (!to_file || file_list_find_output(&inputs, options->output, &is_input, err));
+  struct profile *profile = listed ? fleet_merge(&inputs, &options->fleet, &messages, err) : NULL;
   bool ok = profile && keep_hottest(profile, options->keep, &messages, err) &&
             (!options->release || for_bolt(profile, options->release, &messages, err));
   program_say_all(&messages);
-  ok = ok && deliver(profile, options, err);
+  ok = ok && deliver(profile, options, is_input ? &before : NULL, err);
   profile_free(profile);
   file_list_free(&inputs);
   return ok;
 }
 
 static int run(const string_list *arguments) {
-  struct merge_options options = {.keep = 100};
+  struct merge_options options = {.keep = 100, .fleet.reader.needs_end_marker = true};
   struct fleet_options *fleet = &options.fleet;
   const struct option table[] = {
-      {"o", "FILE", "write to FILE; .gz and .zst compress", option_string, &options.output},
+      {"o", "FILE", "write to FILE; .gz and .zst compress", option_string, &options.output,
+       .last_wins = true},
       {"f", "LIST", "take inputs from LIST: lines of [WEIGHT,]PATH", option_strings,
        &options.lists},
       {"j", "N", "use N threads, not all cores", option_number, &fleet->threads},
@@ -86,7 +90,7 @@ static int run(const string_list *arguments) {
       {"for-bolt", "N", "write only what release N of BOLT reads", option_release,
        &options.release},
       {"print", "none|exec|branches", "YAML: list the functions on standard error", option_choice,
-       &options.print},
+       &options.print, .last_wins = true},
       {"q", NULL, "YAML: write no profile", option_flag, &options.quiet},
       {"print-options", NULL, NULL, option_flag, &options.ignored},
       {"print-all-options", NULL, NULL, option_flag, &options.ignored},

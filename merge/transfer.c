@@ -1,8 +1,8 @@
 #include "merge/transfer.h"
 
 static fine_count exact_count(const struct entry *entry, size_t item, int which) {
-  return fine_add(weight_apply(WEIGHT_ONE, entry->items[item].counts[which]),
-                  entry->fine ? entry->fine[2 * item + which] : 0);
+  return count_exact(entry->items[item].counts[which],
+                     entry->fine ? entry->fine[2 * item + which] : 0);
 }
 
 long double entry_heat(const struct entry *entry, bool samples) {

@@ -4,11 +4,30 @@
 
 #include <string.h>
 
+fine_count weight_apply(struct weight weight, uint64_t count) {
+  fine_count product;
+  if (__builtin_mul_overflow(weight.fine, (fine_count)count, &product) || product > FINE_MAX)
+    return FINE_MAX;
+  product = count ? MAX(product, weight.least) : 0;
+  bool ages = (weight.least ? weight.least : weight.fine) < FINE_ONE;
+  fine_count before = count * FINE_ONE;
+  bool stuck = ages && product < before && before - product + count % 2 <= FINE_ONE / 2;
+  return stuck ? product | FINE_STUCK : product;
+}
+
+fine_count count_exact(uint64_t whole, fine_count fine) {
+  if (whole || !(fine & FINE_STUCK))
+    return fine_add(whole * FINE_ONE, fine);
+  fine &= FINE_MAX;
+  return fine - fine % FINE_ONE + 1;
+}
+
 uint64_t count_round(uint64_t whole, fine_count fine, bool *saturated) {
   fine_count total = whole;
   if (fine) {
-    fine_count twice_rest = fine % FINE_ONE * 2;
-    total += fine / FINE_ONE;
+    fine = count_exact(whole, fine);
+    total = fine / FINE_ONE;
+    fine_count twice_rest = (fine - total * FINE_ONE) * 2;
     total += twice_rest > FINE_ONE || (twice_rest == FINE_ONE && total % 2 == 1);
   }
   if (total <= COUNT_MAX)
@@ -53,10 +72,12 @@ bool weight_parse(const char *text, struct weight *weight, struct error *err) {
   return true;
 }
 
-struct weight weight_scale(struct weight weight, uint64_t numerator, uint64_t denominator) {
-  struct weight quotient = {0, weight.fine / denominator};
-  fine_count rest = (weight.fine % denominator * numerator + denominator / 2) / denominator;
-  return weight_from_fine(fine_add(weight_apply(quotient, numerator), rest));
+struct weight weight_normalize(struct weight weight, uint64_t wanted, uint64_t total) {
+  fine_count quotient = weight_apply((struct weight){0, weight.fine / total}, wanted) & FINE_MAX;
+  fine_count rest = (weight.fine % total * wanted + total / 2) / total;
+  struct weight scaled = weight_from_fine(fine_add(quotient, rest));
+  scaled.least = weight.fine;
+  return scaled;
 }
 
 bool parse_digits(const char *text, size_t length, unsigned base, uint64_t *value) {

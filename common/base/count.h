@@ -1,7 +1,11 @@
 /* Counts that saturate, and weights that scale them without rounding.
  *
  * A weighted sum has two parts: a plain count, and a `fine_count` for what fractional weights
- * added. Both are integers, so the order of additions never matters; count_round() joins them. */
+ * added. Both are integers, so the order of additions never matters; count_round() joins them.
+ *
+ * Rounding to the nearest would defeat ageing: 4 x 0.9 rounds back to 4, for ever. Such a product
+ * is marked as stuck. Adding anything to it clears the mark, since the count is then alive; one
+ * that is still marked at the end is rounded down. */
 #ifndef BASE_COUNT_H
 #define BASE_COUNT_H
 #include "base/error.h"
@@ -14,10 +18,13 @@
 /* In units of 1 / FINE_ONE. Decimal, so that a weight such as 0.1 is exact. */
 typedef unsigned __int128 fine_count;
 #define FINE_ONE ((fine_count)1000000000000000000U)
+#define FINE_STUCK ((fine_count)1 << 127)
+#define FINE_MAX (FINE_STUCK - 1)
 
 struct weight {
-  uint64_t whole;  /* The factor if it is an integer, otherwise 0. */
-  fine_count fine; /* The factor, always. */
+  uint64_t whole;   /* The factor if it is an integer, otherwise 0. */
+  fine_count fine;  /* The factor, always. */
+  fine_count least; /* What a count above 0 gives at the least. Set by weight_normalize(). */
 };
 
 #define WEIGHT_ONE ((struct weight){1, FINE_ONE})
@@ -34,28 +41,30 @@ static inline uint64_t count_multiply(uint64_t a, uint64_t b) {
 }
 
 static inline fine_count fine_add(fine_count a, fine_count b) {
-  return a + b < a ? ~(fine_count)0 : a + b;
+  if (!a || !b)
+    return a | b;
+  fine_count sum = (a & FINE_MAX) + (b & FINE_MAX);
+  return sum < FINE_MAX ? sum : FINE_MAX;
 }
 
 static inline bool weight_is_fractional(struct weight weight) {
   return weight.whole == 0;
 }
 
-/* count x weight, exactly. */
-static inline fine_count weight_apply(struct weight weight, uint64_t count) {
-  fine_count product;
-  return __builtin_mul_overflow(weight.fine, (fine_count)count, &product) ? ~(fine_count)0
-                                                                          : product;
-}
+/* count x weight, exactly, and marked if it is stuck. */
+fine_count weight_apply(struct weight weight, uint64_t count);
 
-/* whole + fine, rounded half to even so that an aged count of 1 dies out, and at most COUNT_MAX.
+/* whole + fine, without the mark: a stuck count comes out just above the integer below it. */
+fine_count count_exact(uint64_t whole, fine_count fine);
+/* whole + fine, rounded half to even and at most COUNT_MAX.
  * Sets `*saturated` if it was more. */
 uint64_t count_round(uint64_t whole, fine_count fine, bool *saturated);
 
 /* Parses a positive decimal such as "3", "0.5" or "1e-3". */
 bool weight_parse(const char *text, struct weight *weight, struct error *err);
-/* weight x numerator / denominator, to 18 decimal places. `denominator` is not 0. */
-struct weight weight_scale(struct weight weight, uint64_t numerator, uint64_t denominator);
+/* `weight`, after scaling counts by `wanted` / `total` in a way that takes none below 1. `total` is
+ * not 0. */
+struct weight weight_normalize(struct weight weight, uint64_t wanted, uint64_t total);
 
 /* Parses all of the `length` bytes as digits of `base` (2 to 16): no sign, prefix or spaces.
  * False if there are none, or one is wrong, or the value is 2^64 or more. */

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include "base/count.h"
+#include "cli/program.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -83,8 +84,31 @@ static const struct option *split(const struct option *const *tables, const char
   return option && option->set == option_number ? option : NULL;
 }
 
-bool options_parse(const struct option *const *tables, size_t count, char *const *arguments,
-                   string_list *operands, struct error *err) {
+struct use {
+  const void *target;
+  const char *value;
+};
+
+/* Fails if `value` would silently replace another. `uses` holds the last value of each option. */
+static bool note_use(const struct option *option, const char *value, struct use *uses,
+                     struct error *err) {
+  if (!option->value_name || option->set == option_strings)
+    return true;
+  while (uses->target && uses->target != option->target)
+    uses++;
+  const char *earlier = uses->value;
+  *uses = (struct use){option->target, value};
+  if (!earlier || strcmp(earlier, value) == 0)
+    return true;
+  error_set(err, "%s%s takes one value, but is given '%s' and '%s'", dashes(option), option->name,
+            earlier, value);
+  if (option->last_wins)
+    program_say("warning: %s; the last is used", err->message);
+  return option->last_wins;
+}
+
+static bool parse(const struct option *const *tables, size_t count, char *const *arguments,
+                  string_list *operands, struct use *uses, struct error *err) {
   bool ended = false;
   for (size_t i = 0; i < count; i++) {
     const char *argument = arguments[i], *value;
@@ -104,8 +128,18 @@ bool options_parse(const struct option *const *tables, size_t count, char *const
     struct error reason;
     if (!option->set(option, value, &reason))
       return error_set(err, "%s%s: %s", dashes(option), option->name, reason.message);
+    if (!note_use(option, value, uses, err))
+      return false;
   }
   return true;
+}
+
+bool options_parse(const struct option *const *tables, size_t count, char *const *arguments,
+                   string_list *operands, struct error *err) {
+  struct use *uses = allocate(count + 1, sizeof *uses);
+  bool ok = parse(tables, count, arguments, operands, uses, err);
+  free(uses);
+  return ok;
 }
 
 void options_print_help(FILE *out, const struct option *table) {

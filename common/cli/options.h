@@ -1,5 +1,6 @@
 /* The one option parser. Names are exact and take one or two dashes; a value follows `=` or comes
- * as the next argument; `--` ends the options; a one-letter option takes digits directly: -j4. */
+ * as the next argument; `--` ends the options; a one-letter option takes digits directly: -j4.
+ * An option that holds one value may not be given two different ones. */
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 #include "base/error.h"
@@ -17,6 +18,7 @@ struct option {
   const char *help;       /* One line. NULL hides the option from --help. */
   option_setter *set;
   void *target;
+  bool last_wins; /* A second value replaces the first, with a warning, and is no error. */
 };
 
 option_setter option_flag;    /* bool; takes =true and =false too */

@@ -15,7 +15,7 @@ static void print_help(const struct program *program, const struct option *commo
 
 bool program_start(const struct program *program, size_t count, char *const *arguments,
                    string_list *operands, int *status) {
-  signal(SIGPIPE, SIG_IGN);
+  signal(SIGPIPE, SIG_DFL); /* "| head" ends us quietly, even if our parent ignores the signal. */
   signal(SIGXFSZ, SIG_IGN);
   /* Left alone, glibc soon moves large arrays to the heap, where growing them leaves holes. */
   mallopt(M_MMAP_THRESHOLD, 512 << 10);

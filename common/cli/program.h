@@ -14,7 +14,7 @@ struct program {
   const struct option *options;
 };
 
-/* Parses the arguments after the program's name, and makes a closed pipe a write error.
+/* Parses the arguments after the program's name.
  * False if the program should exit with `*status`: after --help, --version or a wrong option. */
 bool program_start(const struct program *program, size_t count, char *const *arguments,
                    string_list *operands, int *status);

@@ -18,7 +18,7 @@ bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, cons
                     ...) {
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(err->message, sizeof err->message, format, arguments);
+  error_set_list(err, format, arguments);
   va_end(arguments);
   log->fault_count++;
   if (!log->on_fault)

@@ -45,7 +45,7 @@ enum quirk {
   QUIRK_TRAILING_BLANKS,      /* Two or more: fatal in every release. */
   QUIRK_HEX_PREFIX,           /* "0x": fatal in every release. */
   QUIRK_NEWER_RECORD,         /* r, T, R, S or E: fatal in 15 to 19, read by 22. */
-  QUIRK_TRUNK_SPELLING,       /* -1, -2, -3, or mispredictions after T or R: fatal up to 22. */
+  QUIRK_TRUNK_SPELLING,       /* -1, -2, -3; T or R with mispredictions; B without. */
   QUIRK_OBJECT_PREFIX,        /* "ID:ADDRESS": releases up to 22 ignore the ID. */
   QUIRK_SAMPLES_AND_BRANCHES, /* perf2bolt silently ignores one of the two. */
   QUIRK_COUNT,

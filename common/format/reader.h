@@ -10,9 +10,10 @@
 #include "model/profile.h"
 
 struct reader_options {
-  string_list sum_keys; /* Unknown YAML keys whose values add up. */
-  bool no_yaml_cache;   /* For tests of the cache: libyaml reads every byte. */
-  const char *pass;     /* The stage to take from a log of function dumps, or NULL. */
+  string_list sum_keys;  /* Unknown YAML keys whose values add up. */
+  bool needs_end_marker; /* Refuse YAML without its closing "...", and do not just warn. */
+  bool no_yaml_cache;    /* For tests of the cache: libyaml reads every byte. */
+  const char *pass;      /* The stage to take from a log of function dumps, or NULL. */
 };
 
 struct reader_type {

@@ -4,14 +4,22 @@
 #include "base/count.h"
 #include "base/names.h"
 
+#include <sys/types.h>
+
 /* The size of a pipe, a device or standard input. */
 #define SIZE_UNKNOWN UINT64_MAX
+
+/* How a file came to be an input. */
+enum listed_by { LISTED_BY_NAME, LISTED_BY_DIRECTORY, LISTED_BY_LINK /* in a directory */ };
 
 struct listed_file {
   const char *path;
   uint64_t size; /* 0 for a file that cannot be examined; reading it will say why. */
   struct weight weight;
   size_t position; /* In the order named. */
+  enum listed_by by;
+  dev_t device;
+  ino_t inode; /* 0 for a file that cannot be examined. */
 };
 
 /* Zero is an empty list. */
@@ -31,6 +39,13 @@ bool file_list_claim(struct file_list *list, const char *path, struct error *err
 bool file_list_add_weighted(struct file_list *list, const char *text, struct error *err);
 /* Adds each line of the file `path`: "PATH" or "WEIGHT,PATH". Blank lines and '#' comments pass. */
 bool file_list_add_lines(struct file_list *list, const char *path, struct error *err);
+/* Call it once the list is complete. Drops each link in a directory whose target is an input too.
+ */
+void file_list_drop_links(struct file_list *list);
+/* Sets `*is_input` if the file `output` is an input. Found in a directory, it is probably the last
+ * run's result: that fails, unless it is named too, and then counts only as named. */
+bool file_list_find_output(struct file_list *list, const char *output, bool *is_input,
+                           struct error *err);
 /* Streams first, in the order named; then the largest file first, and equals by path. That order is
  * the same however the files were named, and keeps threads busy to the end. */
 void file_list_sort(struct file_list *list);

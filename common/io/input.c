@@ -161,10 +161,11 @@ bool input_open(struct input *in, const char *path, struct error *err) {
                        in->buffer,
                        in->buffer,
                        .last_newline_optional = in->last_newline_optional,
+                       .repetitive = in->repetitive,
                        .source = in->source,
                        .buffer = in->buffer,
                        .capacity = in->capacity};
-  if (!source_open(in->source, path, err))
+  if (!source_open(in->source, path, in->repetitive, err))
     return error_locate(err, in->name, 0);
   bool ok = fill(in, true, err);
   in->was_compressed = source_is_compressed(in->source);

@@ -31,6 +31,7 @@ struct input {
   bool lacked_final_newline;      /* Only a YAML end marker, a comment or blanks may. */
 
   bool last_newline_optional; /* Set before the end is read, to take such a line. */
+  bool repetitive; /* Set before opening raw samples, which may unpack further than a profile. */
 
   struct source *source;
   char *buffer;

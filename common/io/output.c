@@ -8,11 +8,11 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
-enum { BLOCK_SIZE = 128 << 10, MOST_LINKS = 40, MOST_NAME_TRIES = 1000 };
+enum { BLOCK_SIZE = 128 << 10, MOST_LINKS = 40, MOST_NAME_TRIES = 1000, MOST_LOCK_TRIES = 200 };
 
 struct output {
   const char *name;
@@ -22,7 +22,8 @@ struct output {
   bool standard;
   struct text target;    /* The file to replace; empty when writing through. */
   struct text temporary; /* The draft's name, while it has one. */
-  bool holds_signals;
+  bool expects, holds_signals;
+  struct stat expected;
   sigset_t old_signals;
   char buffer[BLOCK_SIZE / 2];
 };
@@ -100,6 +101,20 @@ static bool open_draft(struct output *output) {
   return output->fd >= 0 || name_draft(output);
 }
 
+/* Only root may give a file away, but any member may keep its group. Where that fails too, the
+ * writer's own group must not gain what the old one was granted. */
+static void copy_access(int fd, const char *path, const struct stat *old) {
+  static const char acl_name[] = "system.posix_acl_access";
+  char acl[XATTR_SIZE_MAX];
+  ssize_t length = getxattr(path, acl_name, acl, sizeof acl);
+  if (length > 0)
+    fsetxattr(fd, acl_name, acl, (size_t)length, 0);
+  mode_t mode = old->st_mode & 0777;
+  if (fchown(fd, old->st_uid, old->st_gid) != 0 && fchown(fd, (uid_t)-1, old->st_gid) != 0)
+    mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+  fchmod(fd, mode);
+}
+
 static bool open_file(struct output *output, const char *path) {
   struct stat old;
   bool exists = stat(path, &old) == 0;
@@ -111,11 +126,8 @@ static bool open_file(struct output *output, const char *path) {
   }
   if ((exists && access(path, W_OK) != 0) || !open_draft(output))
     return false;
-  if (exists) {
-    /* Only root may give a file away; for others the new file is their own. */
-    (void)!fchown(output->fd, old.st_uid, old.st_gid);
-    (void)fchmod(output->fd, old.st_mode & 0777);
-  }
+  if (exists)
+    copy_access(output->fd, path, &old);
   return true;
 }
 
@@ -160,24 +172,62 @@ bool output_uses_colour(const struct output *output) {
   return output->standard && program_uses_colour(stdout);
 }
 
-static bool replace_target(struct output *output) {
-  if (!output->temporary.length && !name_draft(output))
-    return false;
-  int fd = output->fd;
-  output->fd = -1;
-  /* Network file systems report a full disk only at the close. */
-  if (close(fd) != 0 || rename(text_string(&output->temporary), text_string(&output->target)) != 0)
-    return false;
-  output->temporary.length = 0;
-  return true;
+struct stat output_status(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? status : (struct stat){0};
+}
+
+void output_expect(struct output *output, const struct stat *status) {
+  output->expects = true;
+  output->expected = *status;
+}
+
+static bool is_as_expected(struct output *output) {
+  struct stat now = output_status(text_string(&output->target)), *then = &output->expected;
+  return now.st_ino == then->st_ino && now.st_size == then->st_size &&
+         memcmp(&now.st_mtim, &then->st_mtim, sizeof now.st_mtim) == 0;
+}
+
+/* Makes the last look at the old file and its replacement one step for other merges. They hold the
+ * lock for a moment, so a long wait means some other program's lock, which must not stop us. */
+static int lock_target(struct output *output) {
+  int fd = open(text_string(&output->target), O_WRONLY | O_CLOEXEC);
+  for (int try = 0; fd >= 0 && try < MOST_LOCK_TRIES; try++) {
+    if (fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0 || errno != EAGAIN)
+      break;
+    usleep(10000);
+  }
+  return fd;
+}
+
+static bool refuse_write(const struct output *output, struct error *err) {
+  return error_set(err, "%s: cannot write: %m", output->name);
+}
+
+static bool replace_target(struct output *output, struct error *err) {
+  /* Without the sync, a crash could leave the new name on a file whose data never arrived. */
+  if ((fsync(output->fd) != 0 && errno != EINVAL) ||
+      (!output->temporary.length && !name_draft(output)))
+    return refuse_write(output, err);
+  int lock = output->expects ? lock_target(output) : -1;
+  bool ok = !output->expects || is_as_expected(output) ||
+            error_at(err, output->name, 0,
+                     "another process changed this file after it was read, so it is left as it "
+                     "is now; run the command again");
+  ok = ok && (rename(text_string(&output->temporary), text_string(&output->target)) == 0 ||
+              refuse_write(output, err));
+  if (lock >= 0)
+    close(lock);
+  if (ok)
+    output->temporary.length = 0;
+  return ok;
 }
 
 bool output_commit(struct output *output, struct error *err) {
   fclose(output->stream);
   errno = sink_close(output->sink);
-  bool ok = errno == 0 && (output->target.length == 0 || replace_target(output));
-  if (!ok)
-    error_set(err, "%s: cannot write: %m", output->name);
+  bool ok =
+      errno ? refuse_write(output, err) : output->target.length == 0 || replace_target(output, err);
   release(output);
   return ok;
 }

@@ -1,14 +1,16 @@
 /* Output that appears whole or not at all.
  *
- * A regular file is written aside and takes its name in output_commit(); until then, and after any
- * failure, the old file is as it was. Devices and pipes are written through, and a symbolic link
- * keeps pointing where it did. A name that ends in ".gz" or ".zst" is compressed. */
+ * A regular file is written aside and takes its name, once it is on the disk, in output_commit();
+ * until then, and after any failure, the old file is as it was. Devices and pipes are written
+ * through, and a symbolic link keeps pointing where it did. A name that ends in ".gz" or ".zst" is
+ * compressed. */
 #ifndef IO_OUTPUT_H
 #define IO_OUTPUT_H
 #include "base/error.h"
 #include "base/text.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 struct output;
 
@@ -18,6 +20,11 @@ struct output *output_open(const char *path, struct error *err);
 FILE *output_stream(struct output *output);
 /* True if the output goes to a terminal that takes colour. */
 bool output_uses_colour(const struct output *output);
+/* What the file `path` is now, for output_expect(); zero if there is none. */
+struct stat output_status(const char *path);
+/* For an output that was read first. Makes the commit fail if the file is no longer as `status`
+ * found it, since replacing it would lose what another process has added. */
+void output_expect(struct output *output, const struct stat *status);
 /* Releases `output`. */
 bool output_commit(struct output *output, struct error *err);
 

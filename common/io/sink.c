@@ -4,6 +4,7 @@
 #include "io/words.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -40,6 +41,8 @@ static void write_all(struct sink *sink, const char *bytes, size_t length) {
     if (count >= 0) {
       bytes += count;
       length -= (size_t)count;
+    } else if (errno == EAGAIN) {
+      poll(&(struct pollfd){sink->fd, POLLOUT}, 1, -1);
     } else if (errno != EINTR) {
       sink->failure = errno;
     }

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,14 +14,20 @@
 
 enum { PACKED_SIZE = 64 << 10, MAGIC_SIZE = 4 };
 
-/* Real profiles shrink 10 to 50 times. What unpacks to more than this allows is a bomb. */
-enum { FREE_SIZE = 32 << 20, LARGEST_RATIO = 250 };
+/* What unpacks to more than `free_size` plus `ratio` times its size is a bomb. Real profiles shrink
+ * 10 to 50 times. The samples of an idle host are nearly all one line, and shrink far more. */
+struct unpack_limit {
+  uint64_t free_size;
+  unsigned ratio;
+};
+static const struct unpack_limit profile_limit = {32 << 20, 250}, samples_limit = {256 << 20, 2000};
 
 enum codec { CODEC_UNKNOWN, CODEC_PLAIN, CODEC_GZIP, CODEC_ZSTD };
 
 struct source {
   int fd;
   enum codec codec;
+  struct unpack_limit limit;
   bool file_ended, inside_frame;
   uint64_t promised, consumed, produced; /* `promised` is a regular file's size when opened. */
   char *packed;
@@ -48,17 +55,20 @@ void source_free(struct source *source) {
   free(source);
 }
 
-bool source_open(struct source *source, const char *path, struct error *err) {
+bool source_open(struct source *source, const char *path, bool repetitive, struct error *err) {
   source_close(source);
   bool standard = strcmp(path, "-") == 0;
   int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
   *source =
       (struct source){fd, .packed = source->packed, .gzip = source->gzip, .zstd = source->zstd};
+  source->limit = repetitive ? samples_limit : profile_limit;
   struct stat status;
   if (fd < 0 || fstat(fd, &status) != 0)
-    return error_set(err, "%m");
-  if (S_ISDIR(status.st_mode))
-    return error_set(err, "%s", strerror(EISDIR));
+    return error_from_errno(err, NULL);
+  if (S_ISDIR(status.st_mode)) {
+    errno = EISDIR;
+    return error_from_errno(err, NULL);
+  }
   if (S_ISREG(status.st_mode) && !standard)
     source->promised = (uint64_t)status.st_size;
   return true;
@@ -80,9 +90,12 @@ static bool read_file(struct source *source, char *out, size_t room, size_t *got
   if (source->file_ended)
     return true;
   ssize_t count;
-  while ((count = read(source->fd, out, room)) < 0)
-    if (errno != EINTR)
-      return error_set(err, "%m");
+  while ((count = read(source->fd, out, room)) < 0) {
+    if (errno == EAGAIN)
+      poll(&(struct pollfd){source->fd, POLLIN}, 1, -1);
+    else if (errno != EINTR)
+      return error_from_errno(err, NULL);
+  }
   *got = (size_t)count;
   source->consumed += *got;
   /* A short read that reaches the known size is the end: that saves a call for each file. */
@@ -171,11 +184,11 @@ static bool decompress(struct source *source, char *bytes, size_t room, size_t *
   *got = out.pos;
   source->produced += out.pos;
   uint64_t unpacked = source->consumed - (source->packed_end - source->packed_at);
-  if (source->produced > FREE_SIZE + LARGEST_RATIO * unpacked)
+  if (source->produced > source->limit.free_size + source->limit.ratio * unpacked)
     return error_set(err,
-                     "the data unpacks to more than %d times its size, which is the limit; "
+                     "the data unpacks to more than %u times its size, which is the limit; "
                      "unpack it first if it really is a profile",
-                     LARGEST_RATIO);
+                     source->limit.ratio);
   return true;
 }
 

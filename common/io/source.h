@@ -12,7 +12,7 @@ struct source *source_new(void);
 void source_free(struct source *source);
 
 /* "-" is standard input. Errors from a source hold the reason only, without the file's name. */
-bool source_open(struct source *source, const char *path, struct error *err);
+bool source_open(struct source *source, const char *path, bool repetitive, struct error *err);
 /* Reads up to `room` bytes, at least 8; `*got` is 0 only at the end. */
 bool source_read(struct source *source, char *out, size_t room, size_t *got, struct error *err);
 /* Known after the first read. */

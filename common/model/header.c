@@ -10,21 +10,49 @@ const char *flag_name(unsigned bit) {
   return names[bit];
 }
 
-/* Adds the event that perf's `spelling` stands for: "cycles:u:" and "cpu_core/cycles/P" are both
- * "cycles". */
+/* True for a term of perf's that says how an event is sampled, and not what is counted. */
+static bool only_tunes(const char *term) {
+  static const char *const terms[] = {"period",    "freq",         "time",       "name",
+                                      "metric-id", "percore",      "call-graph", "stack-size",
+                                      "max-stack", "branch_type",  "inherit",    "no-inherit",
+                                      "overwrite", "no-overwrite", "aux-output", "aux-sample-size"};
+  size_t length = strcspn(term, ",=/");
+  for (size_t i = 0; i < COUNT_OF(terms); i++)
+    if (strlen(terms[i]) == length && memcmp(term, terms[i], length) == 0)
+      return true;
+  return length == 0;
+}
+
+/* Adds what is counted by "PMU/TERM,.../" or "EVENT/TERM,.../". Terms beside a named event only
+ * tune it; in "event=0x3c,umask=1" they are the event, in any order. */
+static void add_counted(struct text *event, const char *spelling) {
+  const char *first_slash = strchrnul(spelling, '/'), *last_slash = strrchr(spelling, '/');
+  string_list terms = {0};
+  for (const char *at = first_slash; last_slash && at < last_slash;) {
+    size_t length = strcspn(++at, ",/");
+    if (!only_tunes(at) && terms.count == 0 && !memchr(at, '=', length)) {
+      text_add(event, at, length);
+      return;
+    }
+    if (!only_tunes(at))
+      strings_insert(&terms, at, length);
+    at += length;
+  }
+  for (size_t i = 0; i < terms.count; i++)
+    text_add_format(event, "%s,", terms.items[i]);
+  if (terms.count == 0)
+    text_add(event, spelling, (size_t)(first_slash - spelling));
+  strings_free(&terms);
+}
+
+/* Adds the event that perf's `spelling` stands for: "cycles:u:", "cycles/period=9/" and
+ * "cpu_core/cycles/P" are all "cycles". */
 static void insert_event(string_list *events, const char *spelling) {
   static const char *const aliases[][2] = {{"cpu-cycles", "cycles"},
                                            {"branch-instructions", "branches"}};
-  const char *start = spelling, *end = spelling + strlen(spelling);
-  const char *first_slash = strchr(start, '/'), *last_slash = strrchr(start, '/');
-  if (first_slash && first_slash != last_slash) {
-    /* Terms after a named event only tune it; in "event=0x3c,umask=1" they are the event. */
-    start = first_slash + 1;
-    size_t name = strcspn(start, ",=/");
-    end = start[name] == '=' ? last_slash : start + name;
-  } else if (first_slash) {
-    end = first_slash;
-  }
+  struct text event = {0};
+  add_counted(&event, spelling);
+  const char *start = text_string(&event), *end = start + event.length;
   for (const char *colon; (colon = memrchr(start, ':', (size_t)(end - start))); end = colon)
     if (colon + 1 + strspn(colon + 1, "ukhpPGHSDIWebR") < end)
       break;
@@ -36,6 +64,7 @@ static void insert_event(string_list *events, const char *spelling) {
     }
   }
   strings_insert(events, start, length);
+  text_free(&event);
 }
 
 static string_list distinct_events(const struct header *header) {

@@ -42,10 +42,13 @@ bool profile_has_blocks(const struct profile *profile) {
 }
 
 size_t function_name_length(const char *name, size_t length) {
-  for (const char *at = name; (at = memchr(at, '(', length - (size_t)(at - name))); at++)
-    if (at + 1 < name + length && at[1] == '*')
-      return (size_t)(at - name);
-  return length;
+  if (length == 0 || name[length - 1] != ')')
+    return length;
+  size_t digits = length - 1;
+  while (digits > 0 && name[digits - 1] >= '0' && name[digits - 1] <= '9')
+    digits--;
+  bool suffix = digits > 2 && digits < length - 1 && memcmp(name + digits - 2, "(*", 2) == 0;
+  return suffix ? digits - 2 : length;
 }
 
 static uint64_t weigh_blocks(const struct function *function, bool samples) {

@@ -71,6 +71,8 @@ static void add_fine(struct record_sum *sum, size_t slot, fine_count count,
 }
 
 void record_sum_commit(struct record_sum *sum, struct weight weight) {
+  if (weight_is_fractional(weight))
+    record_sum_fold_pending(sum); /* A fractional weight applies to a record's total. */
   const struct pending_record *entries = sum->pending.items;
   struct record_slot *slots = sum->slots.items;
   bool *committed = sum->committed.items;

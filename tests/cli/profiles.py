@@ -51,6 +51,8 @@ def fdata_counts(text):
     for line in text.splitlines():
         fields = re.findall(r"(?:\\.|[^ ])+", line) if "\\" in line else line.split()
         if fields[0].isdigit():
+            for kind in (0, 3) if len(fields) > 4 else (0,):  # BOLT reads local symbols like the others.
+                fields[kind] = {"2": "1", "5": "4"}.get(fields[kind], fields[kind])
             key = tuple(fields[:3] if len(fields) == 4 else fields[:6])
             counts[key] += int(fields[-1])
             counts[(*key, "mis")] += int(fields[6]) if len(fields) == 8 else 0

@@ -60,7 +60,7 @@ class Findings(CheckCase):
             (15, "error", "block-beyond-nblocks"), (16, "warning", "more-mispredictions"),
             (17, "error", "repeated-name"), (22, "error", "repeated-fid"), (28, "error", "malformed"),
             (34, "warning", "probes-without-table"), (36, "warning", "successor-beyond-nblocks"),
-            (36, "warning", "no-end-marker")])
+            (36, "error", "no-end-marker")])
 
     def test_a_file_like_the_last_one_hides_nothing(self):
         """The readers' fast paths serve only lines and shapes that they have seen."""

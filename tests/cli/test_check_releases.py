@@ -31,7 +31,8 @@ class Differential(Case):
                         self.assertIn("same release wrote it", ours["caveat"])
                         continue
                     self.assertEqual(ours["verdict"], EXPECTED[verdicts[trial.name, release]], report["findings"])
-                    self.assertEqual(report["errors"] == 0, ours["verdict"] == "whole")
+                    may_be_cut = "no end marker" in trial.name
+                    self.assertEqual(report["errors"] == 0, ours["verdict"] == "whole" and not may_be_cut)
 
     def test_recorded_verdicts(self):
         self.compare(bolt_verdicts.recorded_profiles(), bolt_verdicts.recorded_verdicts())

@@ -67,7 +67,9 @@ class Faults(EveryProgram):
         os.close(reader)
         for program, line in self.writers():
             with self.subTest(program):
-                self.assertIn("Broken pipe", self.shell(f"{line} >&{writer}", status=2, pass_fds=[writer]).stderr)
+                done = self.shell(f"trap '' PIPE; {line} >&{writer} || exit $?", status=128 + signal.SIGPIPE,
+                                  pass_fds=[writer])
+                self.assertNotIn("pipe", done.stderr)
         os.close(writer)
 
     def test_a_kill_in_the_middle_of_the_write(self):

@@ -1,5 +1,6 @@
 """What boltprof-merge makes of fdata."""
 
+import itertools
 import random
 
 from harness import EXAMPLES
@@ -29,7 +30,8 @@ class Sums(MergeCase):
                                     "1 z 1 1 z 2 0 1\n4 a 1 3 [unknown] 7ffc00001000 2\n"),
             "a count of zero": (["1 a 1 1 a 2 0 0\n"], "1 a 1 1 a 2 0 0\n"),
             "the largest count": ([f"1 a 1 1 a 2 0 {top - 1}\n", "1 a 1 1 a 2 0 1\n"], f"1 a 1 1 a 2 0 {top}\n"),
-            "empty files": (["", "\ufeff", "no_lbr\n", "# nothing\n", CLEAN], CLEAN),
+            "a lone backslash": (["1 a\\b 1 1 a\\b 2 0 1\n", "1 a\\\\b 1 1 a\\\\b 2 0 1\n"],
+                                 "1 a\\\\b 1 1 a\\\\b 2 0 2\n"),
             "both header orders": (["boltedcollection\nno_lbr\n1 a 1 2\n", "no_lbr\nboltedcollection\n1 a 1 3\n"],
                                    "no_lbr\nboltedcollection\n1 a 1 5\n"),
             "a dropped event": (["no_lbr cycles:u: \n1 a 1 2\n", "no_lbr\n1 a 1 3\n"], "no_lbr cycles:u:\n1 a 1 5\n"),
@@ -63,6 +65,19 @@ class Sums(MergeCase):
         done = self.merge(*[f"1 a 1 1 a 2 0 {2 ** 63 - 1}\n"] * 3)
         self.assertEqual(done.stdout, f"1 a 1 1 a 2 0 {2 ** 63 - 1}\n")
         self.assertIn("warning: some counts stopped at 2^63-1", done.stderr)
+
+    def test_empty_files_are_named(self):
+        done = self.merge("", "\ufeff", "no_lbr\n", "# nothing\n", CLEAN)
+        self.assertEqual(done.stdout, CLEAN)
+        self.assertEqual(done.stderr, "".join(f"boltprof-merge: {name}: warning: the file has no records\n"
+                                              for name in "abcd"))
+
+    def test_events_are_told_apart_by_what_they_count(self):
+        events = [["cycles:u:", "cycles/period=9/u:", "cpu/freq=5,cpu-cycles/:"], ["instructions/period=9/u:"],
+                  ["cpu/event=0x3c,umask=1,period=7/u:", "cpu/period=8,umask=1,event=0x3c/:"], ["cpu/event=0x3c/:"]]
+        spellings = [(group, f"no_lbr {name}\n1 a 1 2\n") for group, names in enumerate(events) for name in names]
+        for (left, a), (right, b) in itertools.combinations(spellings, 2):
+            self.merge(a, b, status=0 if left == right else 2)
 
     def test_nothing_but_empty_files(self):
         done = self.merge("", "boltedcollection\n")

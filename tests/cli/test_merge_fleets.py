@@ -4,7 +4,7 @@ import itertools
 
 from harness import EXAMPLES
 from merge_case import MergeCase
-from profiles import block, call, document, fdata_counts, function, succ, yaml_counts
+from profiles import block, call, counts_of, document, fdata_counts, function, succ, yaml_counts
 
 FORMATS = {
     "fdata": lambda a, b=0: f"1 f 1 1 f 2 0 {a}\n1 f 3 1 f 4 0 {b}\n",
@@ -30,6 +30,39 @@ class Weights(MergeCase):
         }
         for text, expected in cases.items():
             self.assertMerges([], expected, ["--weighted-input", ".5," + self.write("old", text)])
+
+    def test_ageing_forgets_at_every_weight(self):
+        for (name, make), weight in itertools.product(FORMATS.items(), ("0.6", "0.75", "0.9", "0.999")):
+            with self.subTest(format=name, weight=weight):
+                self.write("past", make(4, 3))
+                for _ in range(4):
+                    self.boltprof("merge", f"--weighted-input={weight},past", "-o", "past")
+                    if not counts_of(self.read("past") or "no_lbr"):
+                        break
+                self.assertNotIn(" f", self.read("past").replace("false", ""))
+
+    def test_ageing_rounds_live_counts_to_the_nearest(self):
+        for make in FORMATS.values():
+            past, today = self.write("past", make(4, 1001)), self.write("today", make(1))
+            for fresh, expected in (("1", 5), ("0.1", 4)):
+                self.assertMerges([], make(expected, 901),
+                                  [f"--weighted-input=0.9,{past}", f"--weighted-input={fresh},{today}"])
+
+    def test_normalize_keeps_what_ran_and_still_ages(self):
+        for make in FORMATS.values():
+            self.assertMerges([make(10 ** 12, 1)], make(10 ** 9, 1), ["--normalize"])
+            self.write("past", make(10 ** 9 - 1, 1))
+            self.assertEqual(counts_of(self.boltprof("merge", "--normalize", "--weighted-input=0.9,past").stdout),
+                             counts_of(make(899_999_999)))
+
+    def test_normalize_leaves_a_nearly_empty_file_small(self):
+        for make in FORMATS.values():
+            self.write("host", make(10 ** 6))
+            self.write("cut", make(0, 7))
+            for inputs in ("host cut", "host - <cut", "<(cat cut) <(cat host)"):
+                done = self.shell(f"boltprof-merge --normalize host {inputs}")
+                self.assertEqual(done.stdout, make(2 * 10 ** 9, 7000))
+                self.assertIn("warning: the file is nearly empty", done.stderr)
 
     def test_wrong_weights(self):
         for weight in ["0", "0.0", "-1", "x", "", "1e", "nan", "inf", "0x2", "1e-30", "1e30"]:
@@ -101,6 +134,10 @@ class Onto(MergeCase):
         self.assertEqual(yaml_counts(done.stdout), carried(10))
         self.assertRegex(done.stdout, r"(?s)build-id: ff\n.*changed\n[^-]*0x22.*stranger\n[^-]*0x44")
         self.assertIn("of a weight of 200, 15.0% added exactly, 40.0% rescaled, 45.0% left for BOLT", done.stderr)
+
+    def test_ageing_forgets(self):
+        self.write("past", document(same(1, 1, 1), binary_build_id="ff").replace("cnt: 2", "cnt: 1"))
+        self.assertNotIn("same", self.onto(options=["--weighted-input=0.9,past"]).stdout)
 
     def test_the_target_counts_only_as_an_input(self):
         self.assertEqual(yaml_counts(self.onto(old(10), TARGET).stdout), carried(10, own=1))

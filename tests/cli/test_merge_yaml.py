@@ -97,7 +97,6 @@ class Sums(MergeCase):
 
     def test_warnings(self):
         cases = {
-            r"a:\d+: warning: the closing '...' is missing": ([host(1)[:-4]], host(1)),
             "different build-ids; 0a is kept": ([host(1), host(1, binary_build_id="0a")],
                                                 host(2, binary_build_id="0a")),
             "stopped at 2\\^63-1": ([one(block(0, exec=2 ** 64 - 1))] * 2, one(block(0, exec=2 ** 63 - 1))),
@@ -110,6 +109,18 @@ class Sums(MergeCase):
                 done = self.merge(*texts)
                 self.assertEqual(done.stdout, expected)
                 self.assertRegex(done.stderr, pattern)
+
+    def test_no_cut_of_a_file_merges(self):
+        lines = host(1).splitlines(keepends=True)
+        cuts = [self.write(f"cuts/{n}", "".join(lines[:n])) for n in range(1, len(lines))]
+        done = self.merge(host(1), options=["--skip-bad", *cuts])
+        self.assertEqual((done.stdout, done.stderr.count("skipped")), (host(1), len(cuts)))
+        self.assertRefused([host(1)[:-4]], r"a:\d+: the closing '...' is missing.*add a line")
+        self.assertIn("warning: the closing", self.boltprof("show", "a").stderr)
+
+    def test_only_a_closing_number_is_a_suffix(self):
+        text = document(function("'p.(*T).Get'", 1, 1), function("'p.(*T).Put(*2)'", 2, 1), function("'q(*)'", 3, 1))
+        self.assertEqual(re.findall("name: +'(.*)'", self.merge(text).stdout), ["p.(*T).Get", "p.(*T).Put", "q(*)"])
 
 
 class UnknownKeys(MergeCase):

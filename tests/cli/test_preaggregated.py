@@ -63,8 +63,11 @@ class Merging(ImportCase):
     def test_sums_saturate(self):
         self.assertEqual(self.merged(*[f"F 1 2 {2**63 - 1}\n"] * 3), f"F 1 2 {2**63 - 1}\n")
 
+    def test_a_branch_may_lack_its_mispredictions(self):
+        self.assertEqual(self.merged("B 1 2 3\nB 4 5 6\n", "B 1 2 3 1\n"), "B 1 2 6 1\nB 4 5 6 0\n")
+
     def test_faults(self):
-        for line, reason in (("B 1 2 3", "expected a count of mispredictions"), ("F 1 2 3 4", "found '4'"),
+        for line, reason in (("B 1 2 3 x", "a count of mispredictions"), ("F 1 2 3 4", "found '4'"),
                              ("F 1 2 -3", "negative"), (f"F 1 2 {2**63}", r"above 2\^63-1"), ("F 1 zz 3", "found 'zz'"),
                              ("F :1 2 3", "expected an address"), ("T -4 1 2 3", "found '-4'"),
                              ("E", "name of an event"), ("1 main 0 1 f 0 0 1", "expected a pre-aggregated record"),

@@ -66,7 +66,7 @@ static inline bool parse_number(struct cursor *cursor, unsigned base, const char
 }
 
 /* The byte after the name, or NULL. A backslash protects the byte after it. */
-static const char *name_end(const struct cursor *cursor) {
+static const char *name_end(const struct cursor *cursor, bool *escaped) {
   for (const char *at = cursor->at;;) {
     scan_vector bytes = scan_load(at);
     unsigned run = scan_run(SCAN_BITS((bytes > ' ') & (bytes != '\\')));
@@ -75,12 +75,25 @@ static const char *name_end(const struct cursor *cursor) {
       continue;
     if (ends_field(*at))
       return at;
+    *escaped |= *at == '\\';
     at += *at == '\\';
     if (*at == '\0' || *at == '\n') {
       error_set(cursor->err, *at ? "the line ends inside a name" : "a name holds NUL bytes");
       return NULL;
     }
     at++;
+  }
+}
+
+/* A backslash that protects nothing stands for itself, and BOLT finds the name only if it is
+ * doubled. */
+static void add_spelling(struct text *out, const char *name, const char *end) {
+  for (; name < end; name++) {
+    if (*name == '\\') {
+      text_add_char(out, '\\');
+      name += name[1] == '\\' || ends_field(name[1]);
+    }
+    text_add_char(out, *name);
   }
 }
 
@@ -91,22 +104,22 @@ static bool parse_symbol(struct cursor *cursor, uint32_t *symbol) {
     return unexpected(cursor, "a location's kind, 0 to 5");
   cursor->at++;
   skip_blanks(cursor);
-  const char *name = cursor->at, *end = name_end(cursor);
+  bool escaped = false;
+  const char *name = cursor->at, *end = name_end(cursor, &escaped);
   if (!end || end == name)
     return end && unexpected(cursor, "a name");
   cursor->at = end;
-  if (end[-1] == ')' && name + function_name_length(name, (size_t)(end - name)) < end &&
-      end[-2] >= '0' && end[-2] <= '9') {
+  if (end[-1] == ')' && name + function_name_length(name, (size_t)(end - name)) < end) {
     read_log_quirk(parser->log, QUIRK_ALIAS_COUNT, cursor->line);
     parser->needs_grammar = true;
   }
 
   char kind = (char)(start[0] - (start[0] == '2' || start[0] == '5'));
   size_t length = (size_t)(end + 1 - start);
-  if (kind != start[0] || start[1] != ' ' || name != start + 2 || *end != ' ') {
+  if (escaped || kind != start[0] || start[1] != ' ' || name != start + 2 || *end != ' ') {
     parser->scratch.length = 0;
     text_add(&parser->scratch, (char[]){kind, ' '}, 2);
-    text_add(&parser->scratch, name, (size_t)(end - name));
+    add_spelling(&parser->scratch, name, end);
     text_add_char(&parser->scratch, ' ');
     start = parser->scratch.bytes;
     length = parser->scratch.length;

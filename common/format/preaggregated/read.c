@@ -102,13 +102,13 @@ static bool parse_trace(struct reader *reader, enum trace_kind kind, struct line
   uint64_t count = 0, mispredictions = 0;
   if (!parse_addresses(reader, &rest, &key, err) || !parse_count(&rest, "a count", &count, err))
     return false;
-  bool optional_field = trace_kinds[kind].address_count == TRACE_ADDRESSES && rest.length > 0;
-  if ((kind == TRACE_BRANCH || optional_field) &&
-      !parse_count(&rest, "a count of mispredictions", &mispredictions, err))
+  bool stated = rest.length > 0 &&
+                (kind == TRACE_BRANCH || trace_kinds[kind].address_count == TRACE_ADDRESSES);
+  if (stated && !parse_count(&rest, "a count of mispredictions", &mispredictions, err))
     return false;
   if (!parse_end(rest, err))
     return false;
-  if (optional_field)
+  if (stated != (kind == TRACE_BRANCH))
     note(reader, QUIRK_TRUNK_SPELLING);
   if (!trace_kinds[kind].in_every_release)
     note(reader, QUIRK_NEWER_RECORD);

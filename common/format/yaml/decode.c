@@ -219,6 +219,10 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
                                 uint64_t line) {
   struct value_writer *writer = &decoder->writer;
   if (token->type == TOKEN_DOCUMENT_END) {
+    if (token->plain && decoder->options->needs_end_marker)
+      return error_at(writer->err, writer->log->file, MAX(line, 2) - 1,
+                      "the closing '...' is missing, so the file may be cut off; fetch it again, "
+                      "or if it is whole, add a line '...' here");
     if (token->plain)
       read_log_quirk(writer->log, QUIRK_NO_END_MARKER, MAX(line, 2) - 1);
     if (writer->log->on_quirk)
