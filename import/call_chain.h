@@ -2,17 +2,13 @@
  * some versions of perf print the run-time address, and others the offset in the mapped file. */
 #ifndef IMPORT_CALL_CHAIN_H
 #define IMPORT_CALL_CHAIN_H
-#include "import/tally.h"
+#include "import/counts.h"
 
 enum frame_style { FRAMES_UNKNOWN, FRAMES_OF_ADDRESSES, FRAMES_OF_OFFSETS };
 
-/* Each fails, with the reason only, if the frame can mean two places. `process` may be NULL. */
-
-/* For a frame that names the binary as its file. The first that can tell sets `*style`. */
-bool frame_locate_own(const struct binary *binary, const struct task *process,
-                      const struct perf_frame *frame, enum frame_style *style, struct spot *spot,
-                      struct error *err);
-/* For a frame that names another file, or none. */
-bool frame_locate_other(const struct binary *binary, const struct task *process,
-                        const struct perf_frame *frame, struct spot *spot, struct error *err);
+/* `*found` comes in as the place of the frame if it holds an address, and goes out as its real one.
+ * `names_binary` says that perf gives the binary as its file. The first frame that can tell sets
+ * `*style`. Fails, with the reason only, if the frame can mean two places. */
+bool frame_locate(const struct binary *binary, const struct perf_sample *frame, bool names_binary,
+                  enum frame_style *style, struct sample_address *found, struct error *err);
 #endif

@@ -1,15 +1,15 @@
 /* Tells which files of one recording are the binary: by build-id where the recording has one, and
- * otherwise by name. */
+ * otherwise by name. Zero, with `settings` set, has seen nothing. */
 #ifndef IMPORT_IDENTITY_H
 #define IMPORT_IDENTITY_H
 #include "base/names.h"
 #include "base/text.h"
-#include "import/perf_line.h"
+#include "format/perf/stream.h"
 #include "import/settings.h"
 
 struct identity {
   const struct import_settings *settings;
-  struct names names;          /* Last parts of paths, or whole paths, that mean the binary. */
+  struct names names;          /* Last parts of the paths listed with its build-id. */
   struct names listed, others; /* Paths listed with the binary's build-id, and with another. */
   struct names accepted;       /* Paths of the binary's mappings. */
   uint32_t unproven_count;     /* Of those, the ones that only their name vouches for. */
@@ -17,16 +17,19 @@ struct identity {
   bool proven;                 /* A build-id matched. */
   uint64_t refusal_line;       /* The first line that had the binary's name and was not it, or 0. */
   struct error refusal;        /* Why. */
+  bool misfits;                /* A sample's symbol is not where the binary has it. */
+  bool has_mapped_as;          /* A mapping had the name that the user gave. */
 };
 
-void identity_start(struct identity *identity, const struct import_settings *settings);
 void identity_free(struct identity *identity);
 
-/* Takes a line of `perf buildid-list`. */
-void identity_list(struct identity *identity, struct line text, uint64_t line);
-bool identity_accepts(struct identity *identity, const struct perf_mapping *mapping, uint64_t line);
+void identity_list(struct identity *identity, const struct perf_record *record);
+bool identity_accepts(struct identity *identity, const struct perf_record *mapping);
 /* True if a mapping of `path` was accepted. */
 bool identity_knows(const struct identity *identity, struct line path);
+/* Holds the symbol that perf gives for a sample against the one at its ELF `address`. */
+void identity_check_symbol(struct identity *identity, const struct perf_sample *sample,
+                           uint64_t address, bool names_binary);
 /* Keeps `reason` as the refusal, unless there is one. */
 void identity_refuse(struct identity *identity, uint64_t line, const struct error *reason);
 

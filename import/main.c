@@ -17,11 +17,11 @@ struct request {
 
 static bool import(const struct request *request, const struct file_list *files,
                    struct error *err) {
-  struct tally tally = {0};
+  struct counts counts = {0};
   string_list warnings = {0}, summary = {0};
   struct profile *profile = NULL;
-  if (inputs_read(files, &request->settings, request->threads, &tally, &warnings, err))
-    profile = result_build(&tally, &request->settings, &summary, err);
+  if (inputs_read(files, &request->settings, request->threads, &counts, &warnings, err))
+    profile = result_build(&counts, &request->settings, &summary, err);
   program_say_all(&warnings);
   bool ok = profile && profile_write(profile, request->output, err);
   /* Without a profile, the summary is the explanation. */
@@ -29,7 +29,7 @@ static bool import(const struct request *request, const struct file_list *files,
     program_say_all(&summary);
   strings_free(&summary);
   profile_free(profile);
-  tally_free(&tally);
+  counts_free(&counts);
   return ok;
 }
 
@@ -43,11 +43,19 @@ static bool run(struct request *request, struct error *err) {
   struct file_list files = {0};
   struct binary *binary = binary_open(request->binary, err);
   request->settings.binary = binary;
+  char *real_path = realpath(request->binary, NULL);
+  request->settings.real_path = real_path;
   bool ok = binary != NULL;
+  if (ok && binary->rewritten && !binary->bolted)
+    ok =
+        error_at(err, binary->path, 0,
+                 "BOLT wrote this binary without --enable-bat, so nothing leads from its addresses "
+                 "back to the original's; record the original, or one made with that option");
   for (size_t i = 0; ok && i < request->inputs.count; i++)
     ok = file_list_add(&files, request->inputs.items[i], WEIGHT_ONE, err);
   ok = ok && import(request, &files, err);
   file_list_free(&files);
+  free(real_path);
   binary_close(binary);
   return ok;
 }

@@ -2,55 +2,53 @@
 
 #include <inttypes.h>
 
-enum { SMALLEST_PAGE = 4096, MOST_LOADS = 1024 };
+enum { SMALLEST_PAGE = 4096, HUGE_PAGE = 2 << 20, MOST_IMAGES = 1024 };
 
-static struct task *find_task(const struct processes *processes, uint32_t id,
-                              struct index_probe *probe) {
-  *probe = index_probe(&processes->index, hash_bytes(&id, sizeof id));
-  for (uint32_t at; (at = index_next(&processes->index, probe)) != INDEX_NONE;)
-    if (processes->tasks.items[at].id == id)
-      return &processes->tasks.items[at];
-  return NULL;
-}
+/* The bases of the images that lie in one stretch of addresses. */
+struct region {
+  uint64_t number;
+  ARRAY(uint64_t) bases;
+  UT_hash_handle hh;
+};
 
 static struct task *existing_task(const struct processes *processes, uint32_t id) {
-  struct index_probe probe;
-  return find_task(processes, id, &probe);
+  struct task *task;
+  HASH_FIND(hh, processes->tasks, &id, sizeof id, task);
+  return task;
 }
 
 /* The task `id`, which is new if need be, and from now on belongs to `process`. */
 static struct task *assign_task(struct processes *processes, uint32_t id, uint32_t process) {
-  struct index_probe probe;
-  struct task *task = find_task(processes, id, &probe);
+  struct task *task = existing_task(processes, id);
   if (!task) {
-    index_insert(&processes->index, &probe, (uint32_t)processes->tasks.count);
-    task = ARRAY_PUSH(processes->tasks);
-    *task = (struct task){id};
+    task = allocate(1, sizeof *task);
+    task->id = id;
+    HASH_ADD(hh, processes->tasks, id, sizeof id, task);
   }
   task->process = process;
   return task;
 }
 
-static struct load *load_with_base(const struct task *task, uint64_t base) {
-  for (uint32_t i = 0; i < task->load_count; i++)
-    if (task->loads[i].base == base)
-      return &task->loads[i];
+static struct image *image_with_base(const struct task *task, uint64_t base) {
+  for (uint32_t i = 0; i < task->image_count; i++)
+    if (task->images[i].base == base)
+      return &task->images[i];
   return NULL;
 }
 
-static struct load *add_load(struct task *task, struct load load) {
-  task->loads = reallocate(task->loads, task->load_count + 1, sizeof load);
-  if (task->load_count == MOST_LOADS)
-    memmove(task->loads, task->loads + 1, --task->load_count * sizeof load);
-  task->loads[task->load_count] = load;
-  return &task->loads[task->load_count++];
+static struct image *add_image(struct task *task, struct image image) {
+  task->images = reallocate(task->images, task->image_count + 1, sizeof image);
+  if (task->image_count == MOST_IMAGES)
+    memmove(task->images, task->images + 1, --task->image_count * sizeof image);
+  task->images[task->image_count] = image;
+  return &task->images[task->image_count++];
 }
 
-static uint64_t base_of(const struct segment *segment, const struct perf_mapping *mapping) {
+static uint64_t base_of(const struct segment *segment, const struct perf_record *mapping) {
   return mapping->start - (segment->address - segment->offset + mapping->offset);
 }
 
-static bool covers(const struct perf_mapping *mapping, const struct segment *segment,
+static bool covers(const struct perf_record *mapping, const struct segment *segment,
                    uint64_t base) {
   uint64_t start = base + segment->address;
   return start - mapping->start < mapping->length || mapping->start - start < segment->size;
@@ -59,20 +57,20 @@ static bool covers(const struct perf_mapping *mapping, const struct segment *seg
 /* How well a mapping fits a segment, from 0 for not at all. Segments may share a page of the file,
  * and pages may be as large as the alignment, so the offset alone does not tell. */
 static unsigned fit(const struct binary *binary, const struct task *task,
-                    const struct segment *segment, const struct perf_mapping *mapping) {
+                    const struct segment *segment, const struct perf_record *mapping) {
   if (binary->fixed)
     return covers(mapping, segment, 0) || segment->address - mapping->start < segment->alignment;
   uint64_t lead = segment->offset % SMALLEST_PAGE, first = segment->offset - lead;
   bool starts = mapping->offset == first, inside = mapping->offset - first < lead + segment->size;
   if (!inside && mapping->offset / segment->alignment != segment->offset / segment->alignment)
     return 0;
-  bool agrees = load_with_base(task, base_of(segment, mapping)) != NULL;
+  bool agrees = image_with_base(task, base_of(segment, mapping)) != NULL;
   bool as_long = mapping->length - (lead + segment->size) < SMALLEST_PAGE;
   return 1 + 8 * agrees + 4 * inside + 2 * starts + as_long;
 }
 
 static const struct segment *best_segment(const struct binary *binary, const struct task *task,
-                                          const struct perf_mapping *mapping) {
+                                          const struct perf_record *mapping) {
   const struct segment *best = NULL;
   unsigned best_fit = 0;
   for (size_t i = 0; i < binary->segments.count; i++) {
@@ -91,25 +89,52 @@ static uint64_t bit_of(const struct binary *binary, const struct segment *segmen
 
 /* The mappings of two segments that share a page of the file look alike, and the first to come was
  * taken for `segment`. If it agrees with `base` as the other one, it was that. */
-static void reconsider(const struct binary *binary, struct load *load,
+static void reconsider(const struct binary *binary, struct image *image,
                        const struct segment *segment, uint64_t base) {
-  for (size_t i = 0; i < binary->segments.count && load->segments == bit_of(binary, segment); i++) {
+  for (size_t i = 0; i < binary->segments.count && image->segments == bit_of(binary, segment);
+       i++) {
     const struct segment *twin = &binary->segments.items[i];
     uint64_t shift = (twin->address - twin->offset) - (segment->address - segment->offset);
     if (twin->offset / SMALLEST_PAGE == segment->offset / SMALLEST_PAGE && shift != 0 &&
-        load->base - shift == base) {
-      load->base = base;
-      load->size += shift;
-      load->segments = bit_of(binary, twin);
+        image->base - shift == base) {
+      image->base = base;
+      image->size += shift;
+      image->segments = bit_of(binary, twin);
     }
   }
 }
 
-enum mapping_result processes_map(struct processes *processes, const struct perf_record *record,
-                                  uint64_t time, uint64_t line, struct error *err) {
+/* No image is longer, so its code lies in the region of its base or in the next. */
+static uint64_t region_size(const struct binary *binary) {
+  const struct segment *last = &binary->segments.items[binary->segments.count - 1];
+  return MAX(last->address + last->size, 1);
+}
+
+static struct region *find_region(const struct processes *processes, uint64_t number) {
+  struct region *region;
+  HASH_FIND(hh, processes->regions, &number, sizeof number, region);
+  return region;
+}
+
+static void remember_base(struct processes *processes, uint64_t base) {
+  uint64_t number = base / region_size(processes->binary);
+  struct region *region = find_region(processes, number);
+  if (!region) {
+    region = allocate(1, sizeof *region);
+    region->number = number;
+    HASH_ADD(hh, processes->regions, number, sizeof number, region);
+  }
+  for (size_t i = 0; i < region->bases.count; i++)
+    if (region->bases.items[i] == base)
+      return;
+  if (region->bases.count < MOST_IMAGES)
+    *ARRAY_PUSH(region->bases) = base;
+}
+
+enum mapping_result processes_map(struct processes *processes, const struct perf_record *mapping,
+                                  struct error *err) {
   const struct binary *binary = processes->binary;
-  const struct perf_mapping *mapping = &record->mapping;
-  struct task *task = assign_task(processes, record->process, record->process);
+  struct task *task = assign_task(processes, mapping->process, mapping->process);
   const struct segment *segment = best_segment(binary, task, mapping);
   if (!segment) {
     error_set(err,
@@ -120,42 +145,61 @@ enum mapping_result processes_map(struct processes *processes, const struct perf
   }
   uint64_t base = binary->fixed ? 0 : base_of(segment, mapping);
   uint64_t bit = bit_of(binary, segment);
-  struct load *last = task->load_count ? &task->loads[task->load_count - 1] : NULL;
+  struct image *last = task->image_count ? &task->images[task->image_count - 1] : NULL;
   if (last)
     reconsider(binary, last, segment, base);
-  struct load *load = load_with_base(task, base);
-  /* Only a segment that was mapped before can begin another load. */
-  if (!load && last && !(last->segments & bit)) {
+  struct image *image = image_with_base(task, base);
+  /* Only a segment that was mapped before can begin another image. */
+  if (!image && last && !(last->segments & bit)) {
     error_set(err,
               "this segment puts the binary at base 0x%" PRIx64 " but the one on line %" PRIu64
               " at 0x%" PRIx64 "; give the binary that was recorded",
               base, last->line, last->base);
     return MAPPING_CONFLICTS;
   }
-  if (!load)
-    load =
-        add_load(task, (struct load){base, .time = time == PERF_NO_TIME ? 0 : time, .line = line});
-  load->size =
-      binary->fixed ? UINT64_MAX : MAX(load->size, mapping->start + mapping->length - base);
-  load->segments |= bit;
-  load->inherited = false;
+  if (!image)
+    image = add_image(
+        task, (struct image){base, .time = mapping->time == PERF_UNKNOWN ? 0 : mapping->time,
+                             .line = mapping->line});
+  image->size =
+      binary->fixed ? UINT64_MAX : MAX(image->size, mapping->start + mapping->length - base);
+  image->segments |= bit;
+  image->inherited = image->replaced = false;
+  remember_base(processes, base);
   return MAPPING_ADDED;
 }
 
-void processes_map_other(struct processes *processes, const struct perf_record *record) {
-  struct task *task = existing_task(processes, record->process);
+/* Programs copy their own code onto huge pages, which then stand where the binary stood. A fixed
+ * executable cannot be unloaded, so a file mapped over it from its start is such a copy too. */
+static bool may_be_copy(const struct binary *binary, const struct perf_record *mapping) {
+  struct line path = mapping->path;
+  return !line_starts_with(path, "/") || line_starts_with(path, "//") ||
+         line_starts_with(path, "/memfd:") || word_ends_with(path, ')') ||
+         memmem(path.text, path.length, "huge", strlen("huge")) ||
+         (mapping->start | mapping->length) % HUGE_PAGE == 0 ||
+         (binary->fixed && mapping->offset == 0);
+}
+
+void processes_map_other(struct processes *processes, const struct perf_record *mapping) {
+  const struct binary *binary = processes->binary;
+  struct task *task = existing_task(processes, mapping->process);
   if (!task)
     return;
+  bool is_vdso = word_is(mapping->path, "[vdso]");
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < task->load_count; i++) {
+  for (uint32_t i = 0; i < task->image_count; i++) {
+    struct image image = task->images[i];
     bool covered = false;
-    for (size_t s = 0; s < processes->binary->segments.count; s++)
-      covered |=
-          covers(&record->mapping, &processes->binary->segments.items[s], task->loads[i].base);
-    if (!covered)
-      task->loads[kept++] = task->loads[i];
+    for (size_t s = 0; s < binary->segments.count; s++)
+      covered |= covers(mapping, &binary->segments.items[s], image.base);
+    /* A second vdso shows an exec, so what replaced the code was another program. */
+    if ((covered && !may_be_copy(binary, mapping)) || (is_vdso && image.has_vdso && image.replaced))
+      continue;
+    image.replaced |= covered;
+    image.has_vdso |= is_vdso;
+    task->images[kept++] = image;
   }
-  task->load_count = kept;
+  task->image_count = kept;
 }
 
 void processes_exec(struct processes *processes, uint32_t process, uint64_t time) {
@@ -164,22 +208,22 @@ void processes_exec(struct processes *processes, uint32_t process, uint64_t time
     return;
   task->process = process;
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < task->load_count; i++)
-    if (!task->loads[i].inherited && task->loads[i].time >= time)
-      task->loads[kept++] = task->loads[i];
-  task->load_count = kept;
+  for (uint32_t i = 0; i < task->image_count; i++)
+    if (!task->images[i].inherited && task->images[i].time >= time)
+      task->images[kept++] = task->images[i];
+  task->image_count = kept;
 }
 
-void processes_fork(struct processes *processes, const struct perf_record *record, uint64_t time) {
+void processes_fork(struct processes *processes, const struct perf_record *fork, uint64_t time) {
   /* The id may have been another task's. */
-  processes_exec(processes, record->process, time);
-  if (!processes_find(processes, record->parent))
+  processes_exec(processes, fork->process, time);
+  if (!processes_find(processes, fork->parent))
     return;
-  struct task *child = assign_task(processes, record->process, record->process);
-  const struct task *parent = processes_find(processes, record->parent);
-  for (uint32_t i = 0; parent && i < parent->load_count; i++)
-    if (!load_with_base(child, parent->loads[i].base))
-      add_load(child, parent->loads[i])->inherited = true;
+  struct task *child = assign_task(processes, fork->process, fork->process);
+  const struct task *parent = processes_find(processes, fork->parent);
+  for (uint32_t i = 0; parent && i < parent->image_count; i++)
+    if (!image_with_base(child, parent->images[i].base))
+      add_image(child, parent->images[i])->inherited = true;
 }
 
 void processes_add_thread(struct processes *processes, uint32_t process, uint32_t thread) {
@@ -191,23 +235,45 @@ const struct task *processes_find(const struct processes *processes, uint32_t id
   const struct task *task = existing_task(processes, id);
   if (task && task->process != id)
     task = existing_task(processes, task->process);
-  return task && task->load_count > 0 ? task : NULL;
+  return task && task->image_count > 0 ? task : NULL;
 }
 
-const struct task *processes_adopt(struct processes *processes, uint32_t thread, uint64_t address) {
-  for (size_t i = processes->tasks.count; i-- > 0;) {
-    const struct task *task = &processes->tasks.items[i];
-    if (task_load_at(task, processes->binary, address)) {
-      assign_task(processes, thread, task->id);
-      return &processes->tasks.items[i];
+bool is_at_offset(const struct binary *binary, uint64_t address, uint64_t offset) {
+  const struct elf_symbol *function = elf_symbol_at(&binary->functions, address);
+  return function && address - function->address == offset;
+}
+
+const struct task *processes_adopt(struct processes *processes, const struct perf_sample *sample) {
+  const struct binary *binary = processes->binary;
+  uint64_t number = sample->ip / region_size(binary), base = 0, fitting_base = 0;
+  unsigned found = 0, fitting = 0;
+  for (uint64_t back = 0; back < 2; back++) {
+    const struct region *region = find_region(processes, number - back);
+    for (size_t i = 0; region && i < region->bases.count; i++) {
+      uint64_t candidate = region->bases.items[i];
+      if (!binary_has_code_at(binary, sample->ip - candidate))
+        continue;
+      found++;
+      base = candidate;
+      if (is_at_offset(binary, sample->ip - candidate, sample->location.offset)) {
+        fitting++;
+        fitting_base = candidate;
+      }
     }
   }
-  return NULL;
+  if (found != 1 && fitting != 1)
+    return NULL;
+  struct task *task = assign_task(processes, sample->id, sample->id);
+  add_image(task, (struct image){found == 1 ? base : fitting_base, UINT64_MAX,
+                                 .segments = UINT64_MAX, .inherited = true});
+  return task;
 }
 
 void processes_free(struct processes *processes) {
-  for (size_t i = 0; i < processes->tasks.count; i++)
-    free(processes->tasks.items[i].loads);
-  free(processes->tasks.items);
-  index_free(&processes->index);
+  for (struct task *task = processes->tasks; task; task = task->hh.next)
+    free(task->images);
+  for (struct region *region = processes->regions; region; region = region->hh.next)
+    free(region->bases.items);
+  MAP_FREE(processes->tasks);
+  MAP_FREE(processes->regions);
 }

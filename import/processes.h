@@ -2,58 +2,63 @@
  * process. */
 #ifndef IMPORT_PROCESSES_H
 #define IMPORT_PROCESSES_H
-#include "base/index.h"
+#include "base/map.h"
 #include "binary/elf.h"
-#include "import/perf_line.h"
+#include "format/perf/stream.h"
 
-/* All the mappings of one copy of the binary. A process has several copies after another dlopen()
- * or an exec that the recording does not show. */
-struct load {
+/* All the mappings of one copy of the binary. A process has several after another dlopen() or an
+ * exec that the recording does not show. */
+struct image {
   uint64_t base, size; /* It spans the ELF addresses below `size`, at `base` and up. */
   uint64_t time, line; /* Of its first mapping. */
   uint64_t segments;   /* One bit for each that was mapped. */
   bool inherited;
+  bool replaced; /* By what may be a copy of its code. */
+  bool has_vdso; /* The kernel maps that once for each exec. */
 };
 
 struct task {
-  uint32_t id, process; /* They differ for a thread, whose loads are those of its process. */
-  uint32_t load_count;
-  struct load *loads; /* Oldest first. */
+  uint32_t id, process; /* They differ for a thread, whose images are those of its process. */
+  uint32_t image_count;
+  struct image *images; /* Oldest first. */
+  UT_hash_handle hh;
 };
 
 struct processes {
   const struct binary *binary;
-  ARRAY(struct task) tasks;
-  struct index index;
+  struct task *tasks;
+  struct region *regions; /* The base of every image so far, by the addresses that it may cover. */
 };
 
 enum mapping_result { MAPPING_ADDED, MAPPING_FITS_NO_SEGMENT, MAPPING_CONFLICTS };
 
 /* Takes an executable mapping of the binary. Unless it is added, `err` has the reason. */
-enum mapping_result processes_map(struct processes *processes, const struct perf_record *record,
-                                  uint64_t time, uint64_t line, struct error *err);
-/* Takes a mapping of another file, which ends the loads that it covers. */
-void processes_map_other(struct processes *processes, const struct perf_record *record);
-/* Each ends the process's own loads from before `time`; with a time of 0 they all stay. */
-void processes_fork(struct processes *processes, const struct perf_record *record, uint64_t time);
+enum mapping_result processes_map(struct processes *processes, const struct perf_record *mapping,
+                                  struct error *err);
+/* Takes an executable mapping of anything else, which may end the images that it covers. */
+void processes_map_other(struct processes *processes, const struct perf_record *mapping);
+/* Each ends the process's own images from before `time`; with a time of 0 they all stay. */
+void processes_fork(struct processes *processes, const struct perf_record *fork, uint64_t time);
 void processes_exec(struct processes *processes, uint32_t process, uint64_t time);
 void processes_add_thread(struct processes *processes, uint32_t process, uint32_t thread);
 void processes_free(struct processes *processes);
 
-/* The process that has or is the thread `id`, or NULL if it has no load. It and the next result
- * are valid until the next change. */
+/* The process that has or is the thread `id`, or NULL if it has no image. */
 const struct task *processes_find(const struct processes *processes, uint32_t id);
-/* For a thread that no event announced, but that is known to run the binary at `address`: makes it
- * a thread of the newest process with code there, and returns that one. NULL if there is none. */
-const struct task *processes_adopt(struct processes *processes, uint32_t thread, uint64_t address);
+/* For a sample that is known to lie in the binary, of a thread that no record announced: gives the
+ * thread the image that has code there. NULL if there is none, or if several may be meant. */
+const struct task *processes_adopt(struct processes *processes, const struct perf_sample *sample);
 
-/* The newest load that has code at the run-time `address`, or NULL. */
-static inline const struct load *task_load_at(const struct task *process,
-                                              const struct binary *binary, uint64_t address) {
-  for (uint32_t i = process->load_count; i-- > 0;) {
-    const struct load *load = &process->loads[i];
-    if (address - load->base < load->size && binary_has_code_at(binary, address - load->base))
-      return load;
+/* True if the function at the ELF `address` starts `offset` bytes before it. */
+bool is_at_offset(const struct binary *binary, uint64_t address, uint64_t offset);
+
+/* The newest image that has code at the run-time `address`, or NULL. */
+static inline const struct image *task_image_at(const struct task *process,
+                                                const struct binary *binary, uint64_t address) {
+  for (uint32_t i = process->image_count; i-- > 0;) {
+    const struct image *image = &process->images[i];
+    if (address - image->base < image->size && binary_has_code_at(binary, address - image->base))
+      return image;
   }
   return NULL;
 }

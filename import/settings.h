@@ -7,6 +7,7 @@ enum import_format { IMPORT_AUTO, IMPORT_FDATA, IMPORT_PREAGGREGATED };
 
 struct import_settings {
   const struct binary *binary;
+  const char *real_path; /* Where its path leads: perf names the file behind a link. */
   const char *mapped_as; /* The binary's name or whole path on the recording host. */
   const char *event;     /* Samples of other events are dropped. */
   bool ignore_build_id;

@@ -28,7 +28,7 @@ bool binary_has_build_id(const struct binary *binary, const char *hex, size_t le
   return strncasecmp(hex, binary->build_id, MIN(own, length)) == 0;
 }
 
-const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t address) {
+size_t elf_symbols_up_to(const elf_symbol_list *symbols, uint64_t address) {
   size_t low = 0, high = symbols->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -37,6 +37,11 @@ const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t 
     else
       high = middle;
   }
+  return low;
+}
+
+const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t address) {
+  size_t low = elf_symbols_up_to(symbols, address);
   const struct elf_symbol *symbol = low ? &symbols->items[low - 1] : NULL;
   return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }

@@ -26,10 +26,13 @@ struct binary {
   const char *build_id; /* In lower-case hex, or NULL. */
   unsigned machine;     /* EM_X86_64 and so on. */
   bool fixed;           /* It runs at its ELF addresses: neither a PIE nor a shared object. */
+  bool library;         /* A shared object that names no interpreter, as a PIE would. */
   bool stripped;        /* It has no symbol table, so no `data`, and nameless `functions`. */
+  bool rewritten;       /* BOLT wrote it. */
   bool bolted;          /* BOLT wrote it, with a table that leads back to the original. */
   ARRAY(struct segment) segments;
   elf_symbol_list functions, data;
+  elf_symbol_list code_symbols; /* Aliases and labels too, under their names in the file. */
 
   struct Elf *elf;
   int fd;
@@ -48,6 +51,8 @@ const unsigned char *binary_code(const struct binary *binary, uint64_t address, 
 /* True if `hex` is the binary's build-id, in either case, or what perf makes of it: cut or padded
  * with zeros to 20 bytes. */
 bool binary_has_build_id(const struct binary *binary, const char *hex, size_t length);
+/* How many of the symbols start at or before `address`. */
+size_t elf_symbols_up_to(const elf_symbol_list *symbols, uint64_t address);
 /* The symbol that covers `address`, or NULL. */
 const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t address);
 void elf_symbols_sort(elf_symbol_list *symbols);

@@ -54,6 +54,7 @@ static bool read_segments(struct binary *binary, GElf_Phdr *unwind_index, struct
     GElf_Phdr header;
     if (!gelf_getphdr(binary->elf, (int)i, &header))
       return damaged(binary, err);
+    binary->library &= header.p_type != PT_INTERP;
     if (header.p_type == PT_NOTE)
       read_build_id(binary, &header);
     if (header.p_type == PT_GNU_EH_FRAME)
@@ -83,6 +84,7 @@ static bool read_binary(struct binary *binary, struct error *err) {
     return damaged(binary, err);
   binary->machine = header.e_machine;
   binary->fixed = header.e_type == ET_EXEC;
+  binary->library = !binary->fixed;
   GElf_Phdr unwind_index = {0};
   if (!read_segments(binary, &unwind_index, err))
     return false;
@@ -111,6 +113,7 @@ void binary_close(struct binary *binary) {
   free(binary->segments.items);
   free(binary->functions.items);
   free(binary->data.items);
+  free(binary->code_symbols.items);
   arena_free(&binary->arena);
   free(binary);
 }

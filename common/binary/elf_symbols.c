@@ -40,6 +40,8 @@ static bool read_sections(struct finder *finder) {
     if (!gelf_getshdr(handle, &section.header) ||
         !(section.name = elf_strptr(elf, names, section.header.sh_name)))
       return false;
+    finder->binary->rewritten |=
+        strcmp(section.name, ".note.bolt_info") == 0 || strcmp(section.name, ".bolt.org.text") == 0;
     finder->binary->bolted |= strcmp(section.name, ".note.bolt_bat") == 0;
     *ARRAY_PUSH(finder->sections) = section;
   }
@@ -146,6 +148,8 @@ static bool belongs_to(const struct elf_symbol *function, const struct candidate
 static void add_function(struct finder *finder, const struct candidate *symbol, const char *name) {
   elf_symbol_list *functions = &finder->binary->functions;
   uint64_t section_end = symbol->section->header.sh_addr + symbol->section->header.sh_size;
+  *ARRAY_PUSH(finder->binary->code_symbols) =
+      (struct elf_symbol){symbol->address, symbol->size, symbol->name};
   if (functions->count > 0 && belongs_to(&functions->items[functions->count - 1], symbol)) {
     struct elf_symbol *last = &functions->items[functions->count - 1];
     if (last->address == symbol->address)

@@ -2,12 +2,11 @@
 
 #include "binary/instruction.h"
 #include "model/trace.h"
-#include "sum/record_sum.h"
 
-/* A conditional branch that was seen taken. A run that passes it fell through. */
+/* A conditional branch that was seen taken. A trace that passes it fell through. */
 struct fork {
   uint64_t address;
-  __int128 change; /* How many more runs pass this fork than the one before. */
+  __int128 change; /* How many more traces pass this fork than the one before. */
 };
 
 struct symbolizer {
@@ -47,22 +46,42 @@ static void add_record(struct record_sum *sum, struct place from, struct place t
   record_sum_add(sum, record_sum_slot(sum, &key), count, mispredictions);
 }
 
-static bool tally(struct symbolizer *symbolizer, const struct trace *trace, bool inside) {
+bool symbolize_sample(struct record_sum *sum, const struct binary *binary, uint64_t address,
+                      uint64_t count) {
+  struct place place = place_at(binary, address);
+  if (place.function)
+    add_record(sum, place, (struct place){place.function}, count, 0);
+  return place.function != NULL;
+}
+
+bool symbolize_memory(struct record_sum *sum, const struct binary *binary, uint64_t ip,
+                      uint64_t address) {
+  const struct elf_symbol *function = elf_symbol_at(&binary->functions, ip);
+  const struct elf_symbol *data = elf_symbol_at(&binary->data, address);
+  if (!function || !(data || (data = elf_symbol_at(&binary->functions, address))))
+    return false;
+  struct record_key key = {record_sum_symbol(sum, SYMBOL_MEMORY, function->name), 0,
+                           ip - function->address, address - data->address};
+  key.to = record_sum_symbol(sum, SYMBOL_MEMORY, data->name);
+  record_sum_add(sum, record_sum_slot(sum, &key), 1, 0);
+  return true;
+}
+
+static bool add_weight(struct symbolizer *symbolizer, const struct trace *trace, bool inside) {
   uint64_t *weight = inside ? &symbolizer->inside : &symbolizer->outside;
   *weight = count_add(*weight, trace->count);
   return inside;
 }
 
 static void add_sample(struct symbolizer *symbolizer, const struct trace *trace) {
-  struct place place = place_of(symbolizer->binary, trace, 0);
-  if (tally(symbolizer, trace, place.function))
-    add_record(&symbolizer->sum, place, (struct place){place.function}, trace->count, 0);
+  if (add_weight(symbolizer, trace, place_of(symbolizer->binary, trace, 0).function))
+    symbolize_sample(&symbolizer->sum, symbolizer->binary, trace->addresses[0], trace->count);
 }
 
 static void add_branch(struct symbolizer *symbolizer, const struct trace *trace) {
   const struct binary *binary = symbolizer->binary;
   struct place from = place_of(binary, trace, 0), to = place_of(binary, trace, 1);
-  if (!tally(symbolizer, trace, from.function || to.function) ||
+  if (!add_weight(symbolizer, trace, from.function || to.function) ||
       trace->kind == TRACE_RETURN_AND_FALL_THROUGH ||
       (from.function && instruction_is_return(binary, trace->addresses[0])))
     return;
@@ -88,7 +107,8 @@ static struct fork *fork_from(const struct symbolizer *symbolizer, uint64_t addr
   return &symbolizer->forks.items[low];
 }
 
-static void add_run(struct symbolizer *symbolizer, const struct trace *trace, unsigned start) {
+static void add_fall_through(struct symbolizer *symbolizer, const struct trace *trace,
+                             unsigned start) {
   struct place first = place_of(symbolizer->binary, trace, start);
   struct place last = place_of(symbolizer->binary, trace, start + 1);
   if (!first.function || first.function != last.function || first.offset > last.offset)
@@ -105,7 +125,7 @@ static void add_fall_throughs(struct symbolizer *symbolizer) {
     const struct trace *trace = &symbolizer->source->traces[i];
     unsigned start;
     if (trace_has_fall_through(trace->kind, trace->addresses, &start))
-      add_run(symbolizer, trace, start);
+      add_fall_through(symbolizer, trace, start);
   }
   __int128 passing = 0;
   for (size_t i = 0; i + 1 < symbolizer->forks.count; i++) {

@@ -7,7 +7,13 @@
 #ifndef LOCATE_SYMBOLIZE_H
 #define LOCATE_SYMBOLIZE_H
 #include "binary/elf.h"
-#include "model/profile.h"
+#include "sum/record_sum.h"
+
+/* Each adds the fdata record of some ELF addresses to `sum`. False if one lies in no symbol. */
+bool symbolize_sample(struct record_sum *sum, const struct binary *binary, uint64_t address,
+                      uint64_t count);
+bool symbolize_memory(struct record_sum *sum, const struct binary *binary, uint64_t ip,
+                      uint64_t address);
 
 /* For an option --binary. Leaves a profile of any other format alone. Replaces a pre-aggregated
  * one by one of FORMAT_FDATA, and adds whole messages to `warnings`. Fails, with `*profile` as it

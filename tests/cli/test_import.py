@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import random
+import re
 import shutil
 
 import example_program
@@ -30,6 +31,39 @@ class PlainSamples(PieCase):
                      "tmux: 1 7/9 U 12.000000001: cycles:u: {ip:x} face ([unknown])", "7 cycles:u: {ip:x} add+0x4"):
             with self.subTest(line):
                 self.assertEqual(self.profile(self.mmap + line.format(ip=self.price) + "\n"), ONE_SAMPLE)
+
+    def test_thread_names_with_and_without_a_time(self):
+        names = ("#1 worker", "#", "# 2", "pool 12", "12", "7 x:", "1 2.5:", "0x1/0x2", "PERF_RECORD_X", "/bin/x",
+                 "add [x]", "", "a (/b)")
+        for name, start in itertools.product(names, (
+                "{:>16}     7     5.000001:     250000", "{:>16}     7     250000", "{:>16}       7     250000",
+                "{:>16}     7/9     [001]", "{:>16}     7", "{}     7     5.000001:     250000")):
+            timed = "5.0" in start
+            if (not timed and name in ("7 x:", "1 2.5:", "PERF_RECORD_X")) or (start[:2] == "{}" and name == "#"):
+                continue  # Nothing tells these from other fields, or from a comment.
+            line = f"{start.format(name)} cycles:u:  {self.price:16x} price+0x4 (/opt/shelf)\n"
+            with self.subTest(line):
+                self.assertEqual(self.profile(self.mmap + line), ONE_SAMPLE)
+
+    def test_lines_commented_out(self):
+        line = perf.event(7, 2, f"1 cycles:u: {self.price:x} price+0x4 (/opt/shelf)")
+        comments = "".join(mark + text for mark in ("#", "# ", "  # ") for text in (line, sample(self.price)))
+        self.assertEqual(self.profile(self.mmap + line + comments), ONE_SAMPLE)
+
+    def test_fields_beside_the_address(self):
+        own = f"{self.price:x} price+0x4 (/opt/shelf)"
+        for fields in (f"7ffd00001000 [unknown] ([stack]) {own}", own.replace("shelf", "shelf+0x1234"),
+                       f"{own} => 7f0011223344 puts+0x0 (/lib/libc.so.6)", f"{own} insn: 48 89 e5"):
+            self.assertEqual(self.profile(f"{self.mmap}7 cycles:u: {fields}\n"), ONE_SAMPLE)
+        self.assertIn("hides the address", self.refused(f"{self.mmap}7 cycles:u: 7ffd00001000 31 {own}\n"))
+        self.assertIn("-F pid,brstack", self.refused(f"{self.mmap}7 cycles:u: {own} f+0x1/g+0x0/P/-/-/0\n"))
+
+    def test_no_option_is_ignored_silently(self):
+        self.assertIn("--event has no effect",
+                      self.run_import(self.binary, self.mmap + f"7 {self.price:x}\n", "--event=cycles").stderr)
+        text = self.mapping(origin=f"<{perf.build_id(self.binary)}>") + sample(self.price)
+        self.assertIn("no mapping has the name 'x'", self.run_import(self.binary, text, "--mapped-as=x").stderr)
+        self.assertIn("absent", self.refused(text, "--binary=absent"))
 
     def test_files_as_people_save_them(self):
         plain, whole = self.mmap + sample(self.price), perftext(MMAP=self.mmap, MAIN=sample(self.price))
@@ -120,7 +154,10 @@ class Stacks(PieCase):
         for text in (line, stack(self.branches, ip=self.price), line.upper(), line.replace("  ", " "),
                      line.replace("/0 ", "/3/COND/NON_SPEC_CORRECT_PATH "), line.replace("/P/", "/PN/"),
                      f"shelf 7 1.5: 99 cycles:u: {self.price:x} price+0x4 (/opt/shelf) "
-                     + entries.replace("/0x", "(/o pt/shelf)/0x").replace("/P/", "([unknown])/P/")):
+                     + entries.replace("/0x", "(/o pt/shelf)/0x").replace("/P/", "([unknown])/P/"),
+                     f"shelf 7 1.5: 99 cycles:u: {self.price:x} price+0x4 (/opt/shelf) "
+                     + re.sub(r"(0x\w+)/", r"\1 (/o (p)/t+0x10)/", entries),
+                     "7 " + re.sub(r"(0x\w+)/", r"\1 ([unknown])/", entries)):
             with self.subTest(text):
                 self.assertEqual(set(self.profile(self.mmap + text).splitlines()), self.expected)
 
@@ -158,6 +195,12 @@ class Stacks(PieCase):
         self.assertIn("perf.txt has branch stacks but plain.txt has plain samples",
                       self.refused(self.mmap + stack(self.branches), other))
 
+    def test_a_library_has_its_build_id_before_each_address(self):
+        library = example_program.binary(flags=("-shared", "-fPIC"))
+        price = perf.symbols(library)["price"]
+        done = self.run_import(library, perf.mapping(library, base=BASE) + stack([(BASE + price, LIBRARY)]))
+        self.assertEqual(done.stdout, f"B {perf.build_id(library)}:{price:x} 0 1 0\n")
+
     def test_stripped_binary(self):
         text = self.mmap + stack(self.branches)
         self.command(tool("strip"), self.binary, "-o", "shelf")
@@ -172,6 +215,7 @@ class Processes(PieCase):
 
     def test_events_in_order(self):
         child, moved = sample(self.price, 8), self.price - BASE + OTHER_BASE
+        vdso = self.mapping(OTHER_BASE, path="[vdso]")
         over = self.mapping(path="/bin/other", time=3)
         for name, count, text in (
                 ("fork", 1, fork(8, 7) + child),
@@ -186,6 +230,9 @@ class Processes(PieCase):
                 ("id used again", 0, fork(8, 7) + fork(8, 99, time=5) + child),
                 ("another file in its place", 0, over + sample(self.price)),
                 ("huge pages in its place", 1, self.mapping(path="//anon") + sample(self.price)),
+                ("a file of huge pages", 1, self.mapping(path="/mnt/huge/text") + sample(self.price)),
+                ("a copy, listed before the vdso", 1, self.mapping(path="//anon") + vdso + sample(self.price)),
+                ("no copy but an exec", 0, vdso + self.mapping(path="/bin/huge") + vdso + sample(self.price)),
                 ("thread known by its file", 1, perf.event(8, 5, f"cycles:u: {self.price:x} price (/opt/shelf)")),
                 ("thread of another file", 0, perf.event(8, 5, f"cycles:u: {self.price:x} price (/opt/other)"))):
             with self.subTest(name):
@@ -203,6 +250,12 @@ class Processes(PieCase):
         text = "".join(self.mapping(BASE + (pid << 20), pid=pid) for pid in range(1, 3001))
         text += "".join(sample(self.price + (pid << 20), pid) for pid in range(1, 3001))
         self.assertEqual(self.used(text), 3000)
+
+    def test_threads_of_processes_whose_images_overlap(self):
+        text = self.mmap + self.mapping(BASE + 16, pid=20) + sample(self.price)
+        for location, count in (("price+0x4 ", 2), ("", 1)):
+            thread = perf.event(8, 5, f"cycles:u: {self.price:x} {location}(/opt/shelf)")
+            self.assertEqual(self.profile(text + thread), ONE_SAMPLE.replace("4 1", f"4 {count}"))
 
     def test_only_executable_mappings_count(self):
         self.assertEqual(self.used(self.mmap + self.mapping(BASE - 4096, protection="r--p") + sample(self.price)), 1)
@@ -238,6 +291,29 @@ class Identity(PieCase):
             self.assertRegex(self.refused(text), rf"perf.txt:{number}: /opt/shelf has the build-id {other} .* {ours}")
             self.assertEqual(self.profile(text, "--ignore-build-id"), ONE_SAMPLE)
         self.assertIn("perf.txt:1: the list of build-ids lacks", self.refused(f"{other} /bin/sh\n" + self.mmap + line))
+
+    def test_lists_with_short_and_missing_build_ids(self):
+        binary = example_program.binary(flags=(*perf.PIE, "-Wl,--build-id=0x12345678"))
+        text = perf.mapping(binary, base=BASE) + sample(BASE + perf.symbols(binary)["price"] + 4)
+        for listed in (f"{'':40} /lib/a b.so\n{'12345678':40} /opt/shelf\n{'':40} [vdso]\n",
+                       "/lib/a.so\n12345678 /opt/shelf\n"):
+            self.assertEqual(self.run_import(binary, listed + text).stdout, ONE_SAMPLE)
+            self.assertIn("has the build-id 12345679", self.refusal(binary, listed.replace("78", "79") + text))
+
+    def test_symbols_tell_another_build(self):
+        for symbol in ("price+0x8", "partition+0x4", "partition", "ns::price(int)+0x8"):
+            text = f"{self.mmap}7 cycles:u: {self.price:x} {symbol} (/opt/shelf)\n"
+            self.assertRegex(self.refused(text), r"perf.txt:2: perf places this sample .*\(price\+0x4\)")
+            self.assertEqual(self.profile(text, "--ignore-build-id"), ONE_SAMPLE)
+            self.assertEqual(self.profile(f"{perf.build_id(self.binary)} /opt/shelf\n{text}"), ONE_SAMPLE)
+
+    def test_aliases_and_labels_are_no_other_build(self):
+        perf.need_x86()
+        self.write("a.s", ".globl a, b\n.type a,@function\n.type b,@function\na: b: nop\ninner: nop; ret\n.size a,3\n")
+        self.command(tool("gcc"), "-nostdlib", "-no-pie", "-Wl,-e,a", "a.s", "-o", "app")
+        address = perf.symbols(self.dir / "app")["inner"]
+        lines = (f"7 cycles: {address:x} {symbol} (/opt/app)\n" for symbol in ("a+0x1", "b+0x1", "inner+0x0", "b"))
+        self.assertRegex(self.run_import("app", perf.mapping(self.dir / "app") + "".join(lines)).stdout, " 1 4\n")
 
     def test_two_builds_on_one_host(self):
         text = self.mmap + self.mapping(pid=8, path="/old/shelf") + sample(self.price) + sample(self.price + 1, 8)

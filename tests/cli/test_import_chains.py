@@ -49,8 +49,15 @@ class Chains(PieCase):
         self.assertEqual(self.profile(self.mmap + text), self.profile(self.mmap + line))
 
     def test_an_offset_without_its_file_is_refused(self):
-        for place in ("", "price+0x4 (inlined)"):
+        for place in ("", "price", "cost+0x4 (inlined)"):
             self.assertRegex(self.refused(self.mmap + chain((self.offset, place))), "perf.txt:3: .* with -G")
+
+    def test_inlined_frames(self):
+        inlined, own = (self.offset, "cost+0x4 (inlined)"), (self.offset, "price+0x4 (/opt/shelf)")
+        for frames in ((inlined, inlined, own, self.caller), ((self.offset, "price+0x4 (inlined)"), self.caller)):
+            self.assertEqual(self.profile(self.mmap + chain(*frames)), ONE_SAMPLE)
+        for frames in ((inlined, (self.offset, "qsort+0x4 (/lib/libc.so.6)")), ((self.offset, "qsort+0x9 (inlined)"),)):
+            self.assertEqual(self.profile(self.mmap + chain(own) + chain(*frames, self.caller)), ONE_SAMPLE)
 
 
 class LargeFixedExecutable(ImportCase):
@@ -62,4 +69,9 @@ class LargeFixedExecutable(ImportCase):
         for shown in (address, address - 0x10000):
             text = mmap + chain((shown, "wide+0x10008 (/opt/shelf)")) + chain((shown, "(/opt/shelf)"))
             self.assertEqual(self.run_import(binary, text).stdout, "no_lbr cycles:u:\n1 wide 10008 2\n")
-        self.assertIn("an address or a file offset", self.refusal(binary, mmap + chain((address, "(/opt/shelf)"))))
+        for place in ("(/opt/shelf)", ""):
+            self.assertIn("an address or a file offset", self.refusal(binary, mmap + chain((address, place))))
+        offset = address - 0x10000
+        text = mmap + chain((offset, "part+0x10008 (inlined)"), (offset, "wide+0x10008 (/opt/shelf)"))
+        text += chain((address, "other+0x1 (/lib/libbig.so (deleted))"))
+        self.assertEqual(self.run_import(binary, text).stdout, "no_lbr cycles:u:\n1 wide 10008 1\n")

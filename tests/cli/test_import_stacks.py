@@ -71,6 +71,8 @@ class BranchStacks(ImportCase):
         self.assert_same_as_bolt(bolted, mmap, main)
         samples = mmap + perf.sample(perf.symbols(bolted)["step"])
         self.assertIn("--format=preaggregated", self.refusal(bolted, samples))
+        self.command(llvm_tool("llvm-bolt", 22), "joins", "-o", bolted)
+        self.assertIn("without --enable-bat", self.refusal(bolted, mmap + main))
 
     @needs_shared
     def test_stacks_of_a_whole_run(self):

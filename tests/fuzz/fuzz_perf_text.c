@@ -1,7 +1,7 @@
 /* Imports perf text for a made-up position-independent binary with two segments. */
 #include "tests/fuzz/fuzz.h"
 
-#include "import/perf_text.h"
+#include "import/recording.h"
 #include "import/result.h"
 
 #include <elf.h>
@@ -16,14 +16,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 EM_X86_64,
                                 .segments = {segments, COUNT_OF(segments)},
                                 .functions = {functions, COUNT_OF(functions)},
+                                .code_symbols = {functions, COUNT_OF(functions)},
                                 .data = {tables, COUNT_OF(tables)}};
   const struct import_settings settings = {&binary, .release = size % 2 ? 22 : 0};
-  struct tally tally = {0};
+  struct counts counts = {0};
   string_list messages = {0};
   struct error err;
-  if (perf_text_read(fuzz_file(data, size), &settings, &tally, &messages, &err))
-    profile_free(result_build(&tally, &settings, &messages, &err));
-  tally_free(&tally);
+  if (recording_read(fuzz_file(data, size), &settings, &counts, &messages, &err))
+    profile_free(result_build(&counts, &settings, &messages, &err));
+  counts_free(&counts);
   strings_free(&messages);
   return 0;
 }

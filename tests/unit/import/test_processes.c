@@ -1,4 +1,5 @@
 /* Load bases from mapping lines. The first two cases use the numbers of BOLT's own unit tests. */
+#include "format/perf/line.h"
 #include "import/processes.h"
 
 #include <setjmp.h>
@@ -56,9 +57,9 @@ static const struct mapping_case cases[] = {
 static bool map(struct processes *processes, const char *place, uint64_t line, struct error *err) {
   char text[256 + INPUT_PADDING] = {0};
   int length = snprintf(text, 256, "PERF_RECORD_MMAP2 5/5: [%s 103:01 7 0]: r-xp /app", place);
-  struct perf_record record;
+  struct perf_record record = {.line = line, .time = 1};
   assert_true(perf_parse_record((struct line){text, (size_t)length}, &record, err));
-  return processes_map(processes, &record, 1, line, err) == MAPPING_ADDED;
+  return processes_map(processes, &record, err) == MAPPING_ADDED;
 }
 
 static void test_load_bases(void **state) {
@@ -72,8 +73,8 @@ static void test_load_bases(void **state) {
         map(&processes, row->mappings[0], 1, &err) && map(&processes, row->mappings[1], 2, &err);
     const struct task *task = processes_find(&processes, 5);
     bool right = row->message ? !ok && strcmp(err.message, row->message) == 0
-                              : ok && task->load_count == 1 && task->loads[0].base == row->base &&
-                                    task->loads[0].size == row->size;
+                              : ok && task->image_count == 1 && task->images[0].base == row->base &&
+                                    task->images[0].size == row->size;
     processes_free(&processes);
     if (!right)
       fail_msg("%s: '%s'", row->name, err.message);

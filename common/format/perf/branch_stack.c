@@ -1,11 +1,9 @@
 /* Nearly every byte of a large input passes through here. No step checks for the end of the text:
- * each stops at the newline that follows it. An entry's end is found apart from its fields, so that
- * the processor can begin the next entry while it still works on this one. */
-#include "import/branch_stack.h"
+ * each stops at the newline that follows it. A branch's end is found apart from its fields, so that
+ * the processor can begin the next branch while it still works on this one. */
+#include "format/perf/branch_stack.h"
 
-#include "io/words.h"
-
-enum { SHORTEST_REST = sizeof "-/-/0" - 1 };
+enum { SHORTEST_REST = sizeof "-/-/0" - 1, LONGEST_BRANCH_STACK = 4 << 20 };
 
 typedef signed char signed_vector __attribute__((vector_size(16)));
 typedef uint16_t digit_pairs __attribute__((vector_size(16)));
@@ -39,13 +37,19 @@ static inline const char *take_address(const char *at, uint64_t *address) {
   return at + 2 + digits;
 }
 
-/* With the field `dso`, perf puts "(PATH)" after each address. A path may hold blanks, so this
- * moves the entry's `*end`. Returns the start of the next field, or NULL. */
+/* Tells the second address or the flag from more of a path such as "/opt/app (old)/bin". */
+static bool starts_field(const char *at) {
+  return memcmp(at, "0x", 2) == 0 || (strchr("PM-", *at) && at[1 + (at[1] == 'N')] == '/');
+}
+
+/* With the field `dso`, perf puts "(PATH)" after each address, in newer versions after a blank. So
+ * this moves the branch's `*end`. Returns the start of the next field, or NULL. */
 static const char *skip_file(const char *at, const char **end) {
+  at += *at == ' ';
   if (*at != '(')
     return NULL;
   for (; *at != '\n'; at++) {
-    if (at[0] == ')' && at[1] == '/') {
+    if (at[0] == ')' && at[1] == '/' && starts_field(at + 2)) {
       *end = next_blank(at);
       return at + 2;
     }
@@ -70,8 +74,8 @@ static inline const char *take_flag(const char *at, bool *mispredicted) {
   return at[1] == 'N' && at[2] == '/' ? at + 3 : NULL;
 }
 
-/* Returns the start of the next entry, or NULL. */
-static inline const char *take_branch(const char *at, struct branch *branch) {
+/* Returns the start of the next branch, or NULL. */
+static inline const char *take_branch(const char *at, struct perf_branch *branch) {
   const char *end = next_blank(at);
   if (!(at = take_place(at, &branch->from, &end)) || !(at = take_place(at, &branch->to, &end)) ||
       !(at = take_flag(at, &branch->mispredicted)) || end - at < SHORTEST_REST)
@@ -89,17 +93,14 @@ bool branch_stack_parse(struct line text, branch_stack *stack, struct error *err
     return error_set(err, "the branch stack is longer than the limit of %d MiB",
                      LONGEST_BRANCH_STACK >> 20);
   ARRAY_RESERVE(*stack, text.length / SHORTEST_BRANCH + 1);
-  struct branch *kept = stack->items;
+  struct perf_branch *kept = stack->items;
   const char *end = text.text + text.length;
   for (const char *at = text.text, *next; at < end; at = next) {
-    struct branch branch;
-    if (!(next = take_branch(at, &branch))) {
+    if (!(next = take_branch(at, kept++))) {
       struct line rest = {at, (size_t)(end - at)}, word = word_take(&rest);
       return error_set(err, "expected a branch such as 0x4010c4/0x4012e0/P/-/-/0, found '%.*s'",
                        QUOTED(word));
     }
-    if (branch.from < KERNEL_START && branch.to < KERNEL_START)
-      *kept++ = branch;
   }
   stack->count = (size_t)(kept - stack->items);
   return true;

@@ -1,7 +1,11 @@
-#include "import/perf_text.h"
-
-#include "import/samples.h"
-#include "import/spool.h"
+/* Reads a file of perf's text: plain `perf script` output, or PERFTEXT, whose first line gives the
+ * length of each section that follows:
+ *
+ *   PERFTEXT;BUILDIDS=33;MMAP=6e;MAIN=1f4;TASK=0;MEM=0;
+ *
+ * Lines that need a later section wait in a temporary file. */
+#include "format/perf/spool.h"
+#include "format/perf/text.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -16,22 +20,28 @@ struct sections {
   size_t count;
   uint64_t lengths[SECTION_KINDS];
   unsigned line_end; /* How many bytes the lengths count for each. */
-  unsigned pending; /* One bit for each that has bytes, until all its lines are in the recording. */
+  unsigned pending;  /* One bit for each that has bytes, until all its lines are handed on. */
   struct spool spools[SECTION_KINDS];
 };
 
-static bool has_content(struct line text) {
-  size_t blanks = line_span(text, true);
-  return blanks < text.length && text.text[blanks] != '#';
-}
-
-static bool read_plain_text(struct input *in, struct recording *recording, struct error *err) {
-  for (struct line text; input_next_content(in, &text, err);) {
+static bool read_plain_text(struct input *in, struct perf_text *reader, struct error *err) {
+  size_t gap = 0;
+  for (struct line text; input_next_line(in, &text, err);) {
     if (!text.text)
       return true;
-    if (!recording_add_line(recording, PART_PLAIN_TEXT, input_untrimmed(in, text), in->line, err))
+    if (!perf_has_content(text)) {
+      if ((gap += text.length + 1) > INPUT_LONGEST_GAP)
+        return input_refuse_gap(in, err);
+      continue;
+    }
+    gap = 0;
+    if (in->lacked_final_newline && in->cursor == in->limit)
+      return error_at(err, in->name, in->line,
+                      "the last line has no newline, so the file may be cut off");
+    uint64_t room = UINT64_MAX;
+    if (!perf_text_line(reader, PART_PLAIN_TEXT, text, in->line, err) ||
+        !perf_text_alike(reader, in, false, &room, err))
       return false;
-    samples_add_alike(recording, in, UINT64_MAX);
   }
   return false;
 }
@@ -91,14 +101,18 @@ static unsigned line_end_size(const struct input *in, const struct sections *sec
 
 /* The usual order has the tasks after the samples. They only add processes, so the samples of those
  * already known need not wait for them. */
-static bool must_wait(const struct sections *sections, const struct recording *recording,
+static bool must_wait(const struct sections *sections, const struct perf_text *reader,
                       enum part part, struct line text) {
   unsigned needed = sections->pending & ((1U << MIN(part, PART_SAMPLES)) - 1);
-  return needed == 1U << PART_TASKS ? !recording_can_place(recording, text) : needed != 0;
+  struct perf_head head;
+  if (needed != 1U << PART_TASKS)
+    return needed != 0;
+  return perf_parse_head(line_trim(text), &head) &&
+         !reader->consumer->knows(reader->consumer->context, head.id);
 }
 
 static bool read_section(struct input *in, struct sections *sections, enum part part,
-                         struct recording *recording, struct error *err) {
+                         struct perf_text *reader, struct error *err) {
   struct spool *spool = &sections->spools[part];
   bool waits = false;
   for (uint64_t left = sections->lengths[part]; left > 0;) {
@@ -116,30 +130,31 @@ static bool read_section(struct input *in, struct sections *sections, enum part 
           "the section %s ends inside this line; the header's section lengths are wrong",
           section_names[part]);
     left -= text.length + sections->line_end;
-    if (!has_content(text))
+    if (!perf_has_content(text))
       continue;
     if (!perf_continues_sample(text))
-      waits = must_wait(sections, recording, part, text);
+      waits = must_wait(sections, reader, part, text);
     if (waits && !spool_put(spool, text, in->line, err))
       return error_locate(err, in->name, in->line);
-    if (!waits && !recording_add_line(recording, part, text, in->line, err))
+    if (!waits && !perf_text_line(reader, part, text, in->line, err))
       return false;
-    if (!waits && part == PART_SAMPLES && sections->line_end == 1)
-      left -= samples_add_alike(recording, in, left);
+    if (!waits && part == PART_SAMPLES && sections->line_end == 1 &&
+        !perf_text_alike(reader, in, sections->pending & 1U << PART_TASKS, &left, err))
+      return false;
   }
   if (spool->count == 0)
     sections->pending &= ~(1U << part);
   return true;
 }
 
-static bool read_spool(struct spool *spool, enum part part, struct recording *recording,
+static bool read_spool(struct spool *spool, enum part part, struct perf_text *reader,
                        struct error *err) {
   while (spool->count > 0) {
     struct line text;
     uint64_t line;
     if (!spool_take(spool, &text, &line, err))
-      return error_locate(err, recording->file, 0);
-    if (!recording_add_line(recording, part, text, line, err))
+      return error_locate(err, reader->file, 0);
+    if (!perf_text_line(reader, part, text, line, err))
       return false;
   }
   return true;
@@ -155,7 +170,7 @@ static bool check_end(struct input *in, struct error *err) {
                   "text follows the last section; the header's section lengths are wrong");
 }
 
-static bool read_sections(struct input *in, struct recording *recording, struct error *err) {
+static bool read_sections(struct input *in, struct perf_text *reader, struct error *err) {
   struct sections sections = {0};
   struct line header;
   bool ok = input_next_content(in, &header, err) &&
@@ -163,26 +178,24 @@ static bool read_sections(struct input *in, struct recording *recording, struct 
   if (ok)
     sections.line_end = line_end_size(in, &sections, header);
   for (size_t i = 0; ok && i < sections.count; i++)
-    ok = read_section(in, &sections, sections.order[i], recording, err);
+    ok = read_section(in, &sections, sections.order[i], reader, err);
   ok = ok && check_end(in, err);
   for (enum part part = 0; part < PART_PLAIN_TEXT; part++) {
-    ok = ok && read_spool(&sections.spools[part], part, recording, err);
+    ok = ok && read_spool(&sections.spools[part], part, reader, err);
     spool_free(&sections.spools[part]);
   }
   return ok;
 }
 
-bool perf_text_read(const char *path, const struct import_settings *settings, struct tally *tally,
-                    string_list *warnings, struct error *err) {
+bool perf_read(const char *path, const struct perf_consumer *consumer, struct error *err) {
   struct input in = {.repetitive = true};
   struct line next;
   bool ok = input_open(&in, path, err) && input_peek_content(&in, &next, err);
   for (bool more = ok; more; more = ok && next.text) {
-    struct recording *recording = recording_new(settings, in.name);
-    ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(&in, recording, err) &&
-         recording_finish(recording, in.line, tally, warnings, err) &&
-         input_peek_content(&in, &next, err);
-    recording_free(recording);
+    struct perf_text reader = {consumer, in.name};
+    ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(&in, &reader, err) &&
+         perf_text_end(&reader, in.line, err) && input_peek_content(&in, &next, err);
+    perf_text_free(&reader);
   }
   input_free(&in);
   return ok;

@@ -1,7 +1,7 @@
 /* Lines put aside in a nameless temporary file, so that input from a pipe can be read out of order
  * in constant memory. Zero is an empty spool. Errors hold the reason only. */
-#ifndef IMPORT_SPOOL_H
-#define IMPORT_SPOOL_H
+#ifndef FORMAT_PERF_SPOOL_H
+#define FORMAT_PERF_SPOOL_H
 #include "base/text.h"
 #include "io/input.h"
 

@@ -1,8 +1,8 @@
-#include "import/spool.h"
+#include "format/perf/spool.h"
 
 #include <unistd.h>
 
-struct entry {
+struct heading {
   uint64_t line, length;
 };
 
@@ -30,8 +30,8 @@ static bool create(struct spool *spool) {
 }
 
 bool spool_put(struct spool *spool, struct line text, uint64_t line, struct error *err) {
-  struct entry entry = {line, text.length};
-  if ((!spool->file && !create(spool)) || fwrite(&entry, sizeof entry, 1, spool->file) != 1 ||
+  struct heading heading = {line, text.length};
+  if ((!spool->file && !create(spool)) || fwrite(&heading, sizeof heading, 1, spool->file) != 1 ||
       fwrite(text.text, 1, text.length, spool->file) != text.length)
     return fail(err);
   spool->count++;
@@ -42,15 +42,15 @@ bool spool_take(struct spool *spool, struct line *text, uint64_t *line, struct e
   if (!spool->reading && fseek(spool->file, 0, SEEK_SET) != 0)
     return fail(err);
   spool->reading = true;
-  struct entry entry;
-  if (fread(&entry, sizeof entry, 1, spool->file) != 1)
+  struct heading heading;
+  if (fread(&heading, sizeof heading, 1, spool->file) != 1)
     return fail(err);
-  char *bytes = text_reserve(&spool->buffer, entry.length + INPUT_PADDING);
-  if (fread(bytes, 1, entry.length, spool->file) != entry.length)
+  char *bytes = text_reserve(&spool->buffer, heading.length + INPUT_PADDING);
+  if (fread(bytes, 1, heading.length, spool->file) != heading.length)
     return fail(err);
-  memset(bytes + entry.length, '\n', INPUT_PADDING);
-  *text = (struct line){bytes, entry.length};
-  *line = entry.line;
+  memset(bytes + heading.length, '\n', INPUT_PADDING);
+  *text = (struct line){bytes, heading.length};
+  *line = heading.line;
   spool->count--;
   return true;
 }

@@ -1,0 +1,107 @@
+#include "import/counts.h"
+
+#include "locate/symbolize.h"
+
+uint32_t counts_event(struct counts *counts, const char *name, const char *source) {
+  uint32_t event = names_intern_string(&counts->event_names, name);
+  if (event == counts->events.count)
+    *ARRAY_PUSH(counts->events) = (struct event_samples){source};
+  return event;
+}
+
+/* The first segment of the newest image, which is nearly always all the code there is. */
+struct window {
+  uint64_t start, size, base;
+};
+
+static struct window window_of(const struct task *process, const struct binary *binary) {
+  const struct image *image = &process->images[process->image_count - 1];
+  const struct segment *segment = &binary->segments.items[0];
+  uint64_t mapped = image->size > segment->address ? image->size - segment->address : 0;
+  return (struct window){image->base + segment->address, MIN(segment->size, mapped), image->base};
+}
+
+/* The ELF address of the code at the run-time `address`, or TRACE_OUTSIDE. */
+static inline uint64_t translate(struct window window, const struct task *process,
+                                 const struct binary *binary, uint64_t address) {
+  if (__builtin_expect(address - window.start < window.size, 1))
+    return address - window.base;
+  const struct image *image = task_image_at(process, binary, address);
+  return image ? address - image->base : TRACE_OUTSIDE;
+}
+
+void counts_add_stack(struct counts *counts, const struct binary *binary,
+                      const struct task *process, const struct perf_sample *sample,
+                      size_t skipped) {
+  struct window window = window_of(process, binary);
+  enum sample_use use = DROPPED_KERNEL;
+  uint64_t end = TRACE_UNKNOWN; /* A fall-through ends at the next newer branch. */
+  for (size_t i = 0; i < sample->branch_count; i++) {
+    const struct perf_branch *branch = &sample->branches[i];
+    if (branch_touches_kernel(branch))
+      continue;
+    if (use == DROPPED_KERNEL)
+      use = DROPPED_OUTSIDE;
+    if (skipped > 0) {
+      skipped--;
+      continue;
+    }
+    uint64_t from = translate(window, process, binary, branch->from);
+    uint64_t to = translate(window, process, binary, branch->to);
+    if (from != TRACE_OUTSIDE || to != TRACE_OUTSIDE) {
+      bool has_fall_through = to != TRACE_OUTSIDE && end != TRACE_OUTSIDE;
+      struct trace_key key = {{from, to, has_fall_through ? end : TRACE_UNKNOWN},
+                              TRACE_BRANCH_AND_FALL_THROUGH};
+      struct trace_slot *slot = trace_sum_slot(&counts->stacks, &key);
+      slot->count++;
+      slot->mispredictions += branch->mispredicted;
+      use = SAMPLE_USED;
+    }
+    end = from;
+  }
+  counts->stack_uses[use]++;
+}
+
+void counts_add_memory(struct counts *counts, const struct binary *binary,
+                       const struct task *process, const struct perf_sample *sample) {
+  struct sample_address found = !sample->has_data ? (struct sample_address){DROPPED_NO_ADDRESS}
+                                                  : sample_address_of(binary, process, sample->ip);
+  uint64_t base = sample->ip - found.address;
+  if (found.use == SAMPLE_USED && !elf_symbol_at(&binary->functions, found.address))
+    found.use = DROPPED_NO_FUNCTION;
+  if (found.use == SAMPLE_USED &&
+      !symbolize_memory(&counts->memory, binary, found.address, sample->data - base))
+    found.use = DROPPED_NO_DATA_SYMBOL;
+  record_sum_commit(&counts->memory, WEIGHT_ONE);
+  counts->memory_uses[found.use]++;
+}
+
+void counts_join(struct counts *into, struct counts *from) {
+  trace_sum_move(&into->stacks, &from->stacks, WEIGHT_ONE);
+  for (size_t i = 0; i < from->events.count; i++) {
+    struct event_samples *event = &from->events.items[i];
+    uint32_t same = counts_event(into, names_text(&from->event_names, (uint32_t)i), event->source);
+    trace_sum_move(&into->events.items[same].samples, &event->samples, WEIGHT_ONE);
+  }
+  record_sum_join(&into->memory, &from->memory);
+  for (int use = 0; use < SAMPLE_USES; use++) {
+    into->stack_uses[use] += from->stack_uses[use];
+    into->plain_uses[use] += from->plain_uses[use];
+    into->memory_uses[use] += from->memory_uses[use];
+  }
+  if (!into->stack_source)
+    into->stack_source = from->stack_source;
+  if (!into->plain_source)
+    into->plain_source = from->plain_source;
+  counts_free(from);
+}
+
+void counts_free(struct counts *counts) {
+  trace_sum_free(&counts->stacks);
+  for (size_t i = 0; i < counts->events.count; i++)
+    trace_sum_free(&counts->events.items[i].samples);
+  names_free(&counts->event_names);
+  free(counts->events.items);
+  record_sum_free(&counts->memory);
+  *counts = (struct counts){0};
+}
