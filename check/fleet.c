@@ -1,10 +1,6 @@
 /* Reduces each file to a host. fleet_compare.c judges the hosts. */
 #include "check/fleet.h"
 
-#include "format/fdata/fdata.h"
-#include "format/preaggregated/preaggregated.h"
-#include "format/yaml/yaml.h"
-
 /* Numbered like the symbols of one thread's sum. */
 struct symbol_weights {
   ARRAY(uint64_t) weights; /* All 0 between files. */
@@ -49,10 +45,10 @@ static void sketch_records(struct sketch_builder *builder, const struct record_s
 
 static void sketch_entries(struct sketch_builder *builder, const struct block_set *set,
                            bool samples) {
-  for (size_t i = 0; i < set->entries.count; i++) {
-    const struct entry *entry = &set->entries.items[i];
+  for (size_t i = 0; i < set->functions.count; i++) {
+    const struct flat_function *entry = &set->functions.items[i];
     sketch_add(builder, hash_bytes(entry->name.text, entry->name.length),
-               entry_weight(entry, samples));
+               flat_function_weight(entry, samples));
   }
 }
 
@@ -95,21 +91,20 @@ static uint32_t kind_of(struct fleet *fleet, const struct header *header) {
 static void describe(struct fleet *fleet, unsigned thread, const struct loader *loader,
                      struct host *host) {
   const struct header *header = &loader->header;
-  void *reader = loader_reader(loader);
   struct sketch_builder builder = {0};
   if (header->format == FORMAT_FDATA)
-    sketch_records(&builder, fdata_reader_records(reader), &fleet->scratch[thread]);
+    sketch_records(&builder, loader->file.records, &fleet->scratch[thread]);
   else if (header->format == FORMAT_YAML)
-    sketch_entries(&builder, yaml_reader_file(reader), header->samples);
+    sketch_entries(&builder, loader->file.blocks, header->samples);
   else
-    sketch_traces(&builder, preaggregated_reader_file(reader));
+    sketch_traces(&builder, loader->file.traces);
   host->weight = builder.weight;
   host->sketch = sketch_finish(&builder);
 
   pthread_mutex_lock(&fleet->lock);
   host->kind = kind_of(fleet, header);
   if (header->format == FORMAT_YAML)
-    hash_builds_observe(&fleet->hashes, host, yaml_reader_file(reader), header->build_id);
+    hash_builds_observe(&fleet->hashes, host, loader->file.blocks, header->build_id);
   pthread_mutex_unlock(&fleet->lock);
 }
 
@@ -121,7 +116,7 @@ void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
     describe(fleet, thread, loader, host);
   bool has_offsets = host->weight && report->format == FORMAT_FDATA && !report->samples;
   offset_builds_observe(fleet->offsets, position, thread, host,
-                        has_offsets ? fdata_reader_records(loader_reader(loader)) : NULL);
+                        has_offsets ? loader->file.records : NULL);
 }
 
 void fleet_free(struct fleet *fleet) {

@@ -3,7 +3,7 @@
 #define CHECK_FLEET_H
 #include "check/hash_builds.h"
 #include "check/offset_builds.h"
-#include "format/loader.h"
+#include "format/load.h"
 
 #include <pthread.h>
 

@@ -37,9 +37,9 @@ void hash_builds_observe(struct hash_builds *self, struct host *host, const stru
     host->build_id = names_text(&self->build_ids, id);
     *ARRAY_PUSH(found) = variant_number(self, (struct variant_key){id, BUILD_ID_NAME});
   }
-  for (size_t i = 0; i < set->entries.count; i++) {
-    const struct entry *entry = &set->entries.items[i];
-    if (!entry_has_code(entry))
+  for (size_t i = 0; i < set->functions.count; i++) {
+    const struct flat_function *entry = &set->functions.items[i];
+    if (!flat_function_has_code(entry))
       continue;
     uint32_t name = names_intern(&self->names, entry->name.text, entry->name.length);
     *ARRAY_PUSH(found) =

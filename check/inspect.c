@@ -2,13 +2,11 @@
 
 #include "check/keys.h"
 #include "check/rules.h"
-#include "format/fdata/fdata.h"
-#include "format/yaml/yaml.h"
 #include "io/words.h"
 
 /* A remark means something only once the whole file is known, so they are collected first. */
 struct remarks {
-  const struct read_log *log;
+  const struct lint_log *log;
   ARRAY(struct remark) list;
   struct {
     uint64_t line;
@@ -106,8 +104,8 @@ static void judge_records(struct report *report, const struct record_sum *sum) {
 }
 
 static bool set_has_counts(const struct block_set *set) {
-  for (size_t e = 0; e < set->entries.count; e++) {
-    const struct entry *entry = &set->entries.items[e];
+  for (size_t e = 0; e < set->functions.count; e++) {
+    const struct flat_function *entry = &set->functions.items[e];
     for (const struct item *item = entry->items; item < entry->items + entry->item_count; item++)
       if (!item->key && (item->counts[0] || item->counts[1]))
         return true;
@@ -124,13 +122,13 @@ static void judge_content(struct report *report, const struct loader *loader) {
       report_add(report, fatal_error("empty", 0), "the file has no records");
     return;
   }
-  if (report->format == FORMAT_FDATA) {
-    judge_records(report, fdata_reader_records(loader_reader(loader)));
-  } else if (report->format == FORMAT_YAML) {
+  if (loader->file.records) {
+    judge_records(report, loader->file.records);
+  } else if (loader->file.blocks) {
     keys_judge_hashes(report, &loader->log, &loader->header);
-    report->has_counts = set_has_counts(yaml_reader_file(loader_reader(loader)));
+    report->has_counts = set_has_counts(loader->file.blocks);
   } else {
-    report->has_counts = loader_weigh(loader) > 0;
+    report->has_counts = file_view_weight(&loader->file) > 0;
   }
   if (!report->has_counts && !report->is_refused)
     report_add(report, (struct finding){"no-counts", SEVERITY_WARNING},
@@ -138,7 +136,7 @@ static void judge_content(struct report *report, const struct loader *loader) {
 }
 
 void inspect_file(struct loader *loader, unsigned release, struct report *report) {
-  struct read_log *log = &loader->log;
+  struct lint_log *log = &loader->log;
   struct remarks remarks = {log};
   struct error err;
   log->on_fault = take_fault;

@@ -2,7 +2,7 @@
 #ifndef CHECK_INSPECT_H
 #define CHECK_INSPECT_H
 #include "check/report.h"
-#include "format/loader.h"
+#include "format/load.h"
 
 /* Fills `report`, which is zero but for its path. `release` is the one asked about, or 0. The
  * file stays in the loader's scratch space. */

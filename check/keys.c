@@ -75,7 +75,7 @@ static void judge_known(struct report *report, enum key key, uint64_t line, unsi
   text_free(&releases);
 }
 
-void keys_judge(struct report *report, const struct read_log *log, unsigned release) {
+void keys_judge(struct report *report, const struct lint_log *log, unsigned release) {
   report->writers = EVERY_RELEASE;
   for (enum key key = 0; key < KEY_COUNT; key++) {
     if (log->key_lines[key]) {
@@ -85,13 +85,13 @@ void keys_judge(struct report *report, const struct read_log *log, unsigned rele
       report->writers &= ~releases_knowing(key);
     }
   }
-  for (size_t i = 0; i < MIN(log->unknown_keys.list.count, READ_LOG_MOST_FAULTS); i++) {
+  for (size_t i = 0; i < MIN(log->unknown_keys.list.count, LINT_LOG_MOST_FAULTS); i++) {
     judge_unknown(report, log->unknown_keys.list.items[i], log->unknown_key_places.items[i]);
     report->writers = 0;
   }
 }
 
-void keys_judge_hashes(struct report *report, const struct read_log *log,
+void keys_judge_hashes(struct report *report, const struct lint_log *log,
                        const struct header *header) {
   uint64_t line = log->key_lines[header->states_hash_func ? KEY_HASH_FUNC : KEY_HEADER];
   struct text releases = {0};

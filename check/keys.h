@@ -2,12 +2,12 @@
 #ifndef CHECK_KEYS_H
 #define CHECK_KEYS_H
 #include "check/report.h"
-#include "format/read_log.h"
+#include "format/lint_log.h"
 
 /* Adds findings, and sets the report's writers. `release` is the one asked about, or 0. */
-void keys_judge(struct report *report, const struct read_log *log, unsigned release);
+void keys_judge(struct report *report, const struct lint_log *log, unsigned release);
 /* For the header of a file that was read to its end. */
-void keys_judge_hashes(struct report *report, const struct read_log *log,
+void keys_judge_hashes(struct report *report, const struct lint_log *log,
                        const struct header *header);
 /* Those that stop at a key that they do not know. */
 release_set keys_strict_releases(void);

@@ -97,12 +97,12 @@ static const struct rule rules[QUIRK_COUNT] = {
 unsigned rules_most_listed(enum quirk quirk) {
   enum { MOST_WARNINGS = 100 };
   unsigned traits = rules[quirk].traits;
-  return traits & LISTED_ONCE ? 1 : traits & IS_ERROR ? READ_LOG_MOST_FAULTS : MOST_WARNINGS;
+  return traits & LISTED_ONCE ? 1 : traits & IS_ERROR ? LINT_LOG_MOST_FAULTS : MOST_WARNINGS;
 }
 
 /* What becomes of a line at which the reader of fdata gives up. */
 static struct rule place_ending(struct rule rule, const struct remark *remark,
-                                const struct report *report, const struct read_log *log) {
+                                const struct report *report, const struct lint_log *log) {
   bool after_records = log->first_record_line && remark->line > log->first_record_line;
   if (report->format != FORMAT_FDATA || !after_records) {
     rule.effect = FATAL;
@@ -124,7 +124,7 @@ static release_set rejecting(enum effect effect) {
   return effect == FATAL ? EVERY_RELEASE : 0;
 }
 
-void rules_apply(struct report *report, const struct remark *remark, const struct read_log *log) {
+void rules_apply(struct report *report, const struct remark *remark, const struct lint_log *log) {
   struct rule rule = rules[remark->quirk];
   if (rule.effect == ENDS_READING)
     rule = place_ending(rule, remark, report, log);

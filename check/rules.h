@@ -2,7 +2,7 @@
 #ifndef CHECK_RULES_H
 #define CHECK_RULES_H
 #include "check/report.h"
-#include "format/read_log.h"
+#include "format/lint_log.h"
 
 /* A quirk or a fault, as a reader gave it. */
 struct remark {
@@ -16,5 +16,5 @@ struct remark {
 /* How many of this kind are worth listing for one file. */
 unsigned rules_most_listed(enum quirk quirk);
 /* Adds the finding. `log` is that of the whole file, whose format the report has. */
-void rules_apply(struct report *report, const struct remark *remark, const struct read_log *log);
+void rules_apply(struct report *report, const struct remark *remark, const struct lint_log *log);
 #endif

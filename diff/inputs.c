@@ -1,21 +1,20 @@
 #include "diff/inputs.h"
 
-#include "base/threads.h"
-#include "format/open.h"
+#include "io/each_file.h"
+#include "locate/open.h"
 
 struct loading {
-  const struct side_settings *settings;
-  struct profile *profile;
-  string_list warnings;
-  struct error err;
+  const struct settings *settings;
+  struct profile **profiles;
 };
 
-static void load_side(void *context, size_t side, unsigned thread) {
+static bool load_side(void *context, size_t side, unsigned thread, string_list *warnings,
+                      struct error *err) {
   (void)thread;
-  struct loading *loading = (struct loading *)context + side;
-  const struct side_settings *settings = loading->settings;
+  struct loading *loading = context;
+  const struct side_settings *settings = &loading->settings->sides[side];
   struct open_options options = {.pass = settings->pass, .binary = settings->binary};
-  loading->profile = profile_open(settings->path, options, &loading->warnings, &loading->err);
+  return (loading->profiles[side] = profile_open(settings->path, options, warnings, err));
 }
 
 static bool check_kinds(const struct settings *settings, struct profile *const profiles[SIDES],
@@ -42,14 +41,8 @@ bool inputs_load(const struct settings *settings, struct profile *profiles[SIDES
                  string_list *warnings, struct error *err) {
   if (strcmp(settings->sides[OLD].path, "-") == 0 && strcmp(settings->sides[NEW].path, "-") == 0)
     return error_set(err, "only one of the two profiles can come from standard input");
-  struct loading loadings[SIDES] = {{&settings->sides[OLD]}, {&settings->sides[NEW]}};
-  threads_run(threads_for(settings->threads, SIDES), SIDES, load_side, loadings);
-  for (enum side side = OLD; side < SIDES; side++) {
-    profiles[side] = loadings[side].profile;
-    strings_take(warnings, &loadings[side].warnings);
-  }
-  if (profiles[OLD] && profiles[NEW])
-    return check_kinds(settings, profiles, err);
-  *err = loadings[profiles[OLD] ? NEW : OLD].err;
-  return false;
+  profiles[OLD] = profiles[NEW] = NULL;
+  return each_file(SIDES, threads_for(settings->threads, SIDES), load_side,
+                   &(struct loading){settings, profiles}, warnings, err) &&
+         check_kinds(settings, profiles, err);
 }

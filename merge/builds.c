@@ -1,7 +1,5 @@
 #include "merge/builds.h"
 
-#include "format/yaml/yaml.h"
-
 static bool require_yaml(const struct loader *loader, struct error *err) {
   if (loader->header.format == FORMAT_YAML)
     return true;
@@ -14,12 +12,12 @@ static bool require_yaml(const struct loader *loader, struct error *err) {
                   format_name(loader->header.format));
 }
 
-static bool add_to(struct build *build, const struct loader *loader, struct weight weight,
+static bool add_to(struct build *build, struct loader *loader, struct weight weight,
                    struct error *err) {
   if (!header_agrees(&build->header, &loader->header, err))
     return false;
   header_add(&build->header, &loader->header);
-  return block_sum_add(build->sum, yaml_reader_file(loader_reader(loader)), weight, err);
+  return loader_commit_to(loader, build->sum, weight, err);
 }
 
 bool builds_start(struct builds *builds, struct loader *loader, const char *target,
@@ -70,7 +68,7 @@ static struct build *find_other(struct builds *builds, const struct header *head
   return build;
 }
 
-bool builds_add(struct builds *builds, const struct loader *loader, struct weight weight,
+bool builds_add(struct builds *builds, struct loader *loader, struct weight weight,
                 struct error *err) {
   if (!require_yaml(loader, err))
     return false;
@@ -80,7 +78,7 @@ bool builds_add(struct builds *builds, const struct loader *loader, struct weigh
   counts.xxh3 = builds->target.header.xxh3;
   if (!header_agrees(&builds->target.header, &counts, err))
     return false;
-  const struct block_set *set = yaml_reader_file(loader_reader(loader));
+  const struct block_set *set = loader->file.blocks;
   bool own = is_own(builds, &loader->header, set);
   return add_to(own ? &builds->own : find_other(builds, &loader->header, set), loader, weight, err);
 }

@@ -1,7 +1,7 @@
 /* Sorts the inputs of --onto by build, and sums each build on its own. */
 #ifndef MERGE_BUILDS_H
 #define MERGE_BUILDS_H
-#include "format/loader.h"
+#include "format/load.h"
 #include "sum/block_sum.h"
 
 /* In `profile-origin`: this profile holds functions of other builds than the one that it names. */
@@ -22,7 +22,7 @@ struct builds {
 bool builds_start(struct builds *builds, struct loader *loader, const char *target,
                   string_list *warnings, struct error *err);
 /* Adds the file that `loader` has just read to the first build that it fits. */
-bool builds_add(struct builds *builds, const struct loader *loader, struct weight weight,
+bool builds_add(struct builds *builds, struct loader *loader, struct weight weight,
                 struct error *err);
 void builds_free(struct builds *builds);
 

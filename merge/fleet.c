@@ -39,7 +39,7 @@ static bool takes_turns(const struct fleet *fleet) {
 }
 
 /* Under the lock: lets a good file's header and warnings count. */
-static bool admit(struct fleet *fleet, const struct loader *loader, struct weight weight,
+static bool admit(struct fleet *fleet, struct loader *loader, struct weight weight,
                   struct error *err) {
   fleet->has_content = true;
   loader_warn(loader, fleet->messages);
@@ -86,8 +86,9 @@ static void merge_file(void *context, size_t index, unsigned worker) {
   bool skipped = !ok && fleet->options->skip_bad && err.kind != ERROR_SYSTEM;
   bool empty = ok && loader->header.format == FORMAT_EMPTY;
   struct weight weight = file->weight;
-  bool put_off = ok && fleet->options->normalize &&
-                 !normalizer_scale(&fleet->normalizer, position, loader_weigh(loader), &weight);
+  bool put_off =
+      ok && fleet->options->normalize &&
+      !normalizer_scale(&fleet->normalizer, position, file_view_weight(&loader->file), &weight);
 
   pthread_mutex_lock(&fleet->lock);
   while (takes_turns(fleet) && fleet->turn != index && index < fleet->first_failure)

@@ -2,7 +2,6 @@
 
 #include "base/count.h"
 #include "base/names.h"
-#include "model/trim.h"
 
 static int compare_heat(const void *left, const void *right, void *functions) {
   uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
@@ -66,7 +65,7 @@ bool keep_hottest(struct profile *profile, double percent, string_list *messages
                   struct error *err) {
   if (percent == 100)
     return true;
-  if (profile->header.format == FORMAT_PREAGGREGATED)
+  if (header_location(&profile->header) == LOCATION_ADDRESS)
     return error_set(err, "--keep needs functions, which pre-aggregated text lacks; convert the "
                           "merge with 'perf2bolt --pa' first");
   if (profile->weight == 0)

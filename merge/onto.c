@@ -12,7 +12,7 @@ enum { REFERENCE, OWN, FIRST_OTHER };
 /* A function that stands in the result under its own name and code. */
 struct holder {
   const struct origin *origin;
-  const struct entry *entry;
+  const struct flat_function *entry;
 };
 
 struct plan {
@@ -26,12 +26,12 @@ struct plan {
   bool has_strangers; /* Functions of another build stand in the result. */
 };
 
-static struct entry *find_entry(const struct block_sum *sum, const char *name) {
+static struct flat_function *find_entry(const struct block_sum *sum, const char *name) {
   uint32_t id = names_find(&sum->names, name, strlen(name));
-  return id == INDEX_NONE ? NULL : &sum->set.entries.items[id];
+  return id == INDEX_NONE ? NULL : &sum->set.functions.items[id];
 }
 
-static bool has_counts(const struct entry *entry, bool samples) {
+static bool has_counts(const struct flat_function *entry, bool samples) {
   return entry_entries(entry) > 0 || entry_heat(entry, samples) > 0;
 }
 
@@ -41,11 +41,11 @@ static struct block_sum *make_reference(const struct builds *builds, struct erro
   bool samples = builds->target.header.samples;
   copy_list copies = {0};
   const struct block_set *own = &builds->own.sum->set, *target = &builds->target.sum->set;
-  for (size_t i = 0; i < own->entries.count; i++)
-    *ARRAY_PUSH(copies) = (struct copy){&origins[0], &own->entries.items[i], 1};
-  for (size_t i = 0; i < target->entries.count; i++) {
-    const struct entry *entry = &target->entries.items[i];
-    const struct entry *ran = find_entry(builds->own.sum, entry->name.text);
+  for (size_t i = 0; i < own->functions.count; i++)
+    *ARRAY_PUSH(copies) = (struct copy){&origins[0], &own->functions.items[i], 1};
+  for (size_t i = 0; i < target->functions.count; i++) {
+    const struct flat_function *entry = &target->functions.items[i];
+    const struct flat_function *ran = find_entry(builds->own.sum, entry->name.text);
     if (!ran || (!has_counts(ran, samples) && ran->hash == entry->hash))
       *ARRAY_PUSH(copies) = (struct copy){&origins[1], entry, 1};
   }
@@ -64,7 +64,7 @@ static struct profile *snapshot(struct block_sum *sum, const struct header *head
 }
 
 /* Equal hashes, and equal lengths of the blocks that both list. */
-static bool same_shape(const struct entry *a, const struct entry *b) {
+static bool same_shape(const struct flat_function *a, const struct flat_function *b) {
   if (a->hash != b->hash || a->nblocks != b->nblocks)
     return false;
   for (size_t i = 0; i < a->item_count; i++) {
@@ -78,7 +78,7 @@ static bool same_shape(const struct entry *a, const struct entry *b) {
   return true;
 }
 
-static bool has_keyed_items(const struct entry *entry) {
+static bool has_keyed_items(const struct flat_function *entry) {
   for (size_t i = 0; i < entry->item_count; i++)
     if (entry->items[i].key)
       return true;
@@ -123,8 +123,8 @@ static enum fate keep_for_inference(struct plan *plan, struct holder old) {
 }
 
 /* The function of the target's build that takes the counts of function `f`, or NULL. */
-static const struct entry *find_partner(const struct plan *plan, const struct matching *matching,
-                                        uint32_t f) {
+static const struct flat_function *find_partner(const struct plan *plan,
+                                                const struct matching *matching, uint32_t f) {
   const struct block_sum *reference = plan->origins[REFERENCE].sum;
   struct partner partner = matching->partners[OLD][f];
   if (partner.function != NO_FUNCTION)
@@ -134,8 +134,8 @@ static const struct entry *find_partner(const struct plan *plan, const struct ma
 }
 
 /* A partner that never ran cannot spread heat. If it would not stand in the result, BOLT can. */
-static bool is_of_no_use(const struct plan *plan, const struct entry *old,
-                         const struct entry *partner) {
+static bool is_of_no_use(const struct plan *plan, const struct flat_function *old,
+                         const struct flat_function *partner) {
   return !has_counts(partner, plan->samples) && !same_shape(old, partner) &&
          !find_entry(plan->origins[OWN].sum, partner->name.text);
 }
@@ -143,10 +143,11 @@ static bool is_of_no_use(const struct plan *plan, const struct entry *old,
 static void plan_build(struct plan *plan, struct build *build, struct origin *origin) {
   struct profile *profile = snapshot(build->sum, &build->header);
   struct matching matching = match_functions(profile, plan->reference);
-  *origin = (struct origin){build->sum, allocate(profile->function_count, sizeof(struct entry *))};
+  *origin = (struct origin){build->sum,
+                            allocate(profile->function_count, sizeof(struct flat_function *))};
   uint32_t *entries = names_sorted(&build->sum->names); /* Of each function. */
   for (uint32_t f = 0; f < profile->function_count; f++) {
-    struct holder old = {origin, build->sum->set.entries.items + entries[f]};
+    struct holder old = {origin, build->sum->set.functions.items + entries[f]};
     struct holder partner = {&plan->origins[REFERENCE], find_partner(plan, &matching, f)};
     bool paired = partner.entry && !is_of_no_use(plan, old.entry, partner.entry);
     origin->identities[entries[f]] = paired ? partner.entry : old.entry;
@@ -201,9 +202,9 @@ static struct block_sum *carry(struct builds *builds, struct header *header, str
                       snapshot(reference, header)};
   plan.origins[REFERENCE] = (struct origin){reference, .is_pattern = true};
   plan.origins[OWN].sum = builds->own.sum;
-  for (size_t i = 0; i < builds->own.sum->set.entries.count; i++)
-    add_copy(&plan, (struct holder){&plan.origins[OWN], &builds->own.sum->set.entries.items[i]}, 1,
-             false);
+  for (size_t i = 0; i < builds->own.sum->set.functions.count; i++)
+    add_copy(&plan, (struct holder){&plan.origins[OWN], &builds->own.sum->set.functions.items[i]},
+             1, false);
   qsort_r(builds->others.items, builds->others.count, sizeof(struct build), compare_builds, header);
   for (size_t i = FIRST_OTHER; i < count; i++)
     plan_build(&plan, &builds->others.items[i - FIRST_OTHER], &plan.origins[i]);

@@ -1,13 +1,11 @@
 #include "merge/references.h"
 
-#include "format/fdata/fdata.h"
-
 /* A fleet of sparse files confirms none, and must not go on in single file. */
 enum { MOST_OFFERS = 32 };
 
 static void offer(struct references *self, const struct loader *loader) {
   struct build_reference *reference = &self->list[self->count];
-  build_reference_take(reference, fdata_reader_records(loader_reader(loader)));
+  build_reference_take(reference, loader->file.records);
   self->names[self->count] = loader->header.source;
   self->count += build_reference_is_useful(reference);
   self->settled = self->count == MOST_REFERENCES || ++self->offered == MOST_OFFERS;
@@ -18,8 +16,8 @@ bool references_check(struct references *references, struct reference_checkers *
   bool comparable = loader->header.format == FORMAT_FDATA && !loader->header.samples;
   bool confirmed = false;
   for (unsigned i = 0; comparable && !confirmed && i < references->count; i++) {
-    struct build_evidence evidence = build_check(&checkers->list[i], &references->list[i],
-                                                 fdata_reader_records(loader_reader(loader)));
+    struct build_evidence evidence =
+        build_check(&checkers->list[i], &references->list[i], loader->file.records);
     if (builds_differ(evidence))
       return error_set(err,
                        "%s and %s appear to be from different builds: %u of %u hot functions "

@@ -5,7 +5,7 @@
 #ifndef MERGE_REFERENCES_H
 #define MERGE_REFERENCES_H
 #include "builds/build_check.h"
-#include "format/loader.h"
+#include "format/load.h"
 
 enum { MOST_REFERENCES = 4 };
 

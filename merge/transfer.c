@@ -1,11 +1,11 @@
 #include "merge/transfer.h"
 
-static fine_count exact_count(const struct entry *entry, size_t item, int which) {
+static fine_count exact_count(const struct flat_function *entry, size_t item, int which) {
   return count_exact(entry->items[item].counts[which],
                      entry->fine ? entry->fine[2 * item + which] : 0);
 }
 
-long double entry_heat(const struct entry *entry, bool samples) {
+long double entry_heat(const struct flat_function *entry, bool samples) {
   fine_count heat = 0;
   for (size_t i = 0; i < entry->item_count; i++)
     if (item_has_weight(&entry->items[i], samples))
@@ -13,7 +13,7 @@ long double entry_heat(const struct entry *entry, bool samples) {
   return (long double)heat / FINE_ONE;
 }
 
-long double entry_entries(const struct entry *entry) {
+long double entry_entries(const struct flat_function *entry) {
   return (long double)exact_count(entry, 0, 0) / FINE_ONE;
 }
 
@@ -38,12 +38,12 @@ static uint64_t part_of(struct assembly *self, const struct copy *copy, size_t i
   return (uint64_t)(self->part == WHOLES ? MIN(count / FINE_ONE, UINT64_MAX) : count % FINE_ONE);
 }
 
-static const struct entry *identity_of(const struct origin *origin, size_t index) {
-  return origin->identities ? origin->identities[index] : &origin->sum->set.entries.items[index];
+static const struct flat_function *identity_of(const struct origin *origin, size_t index) {
+  return origin->identities ? origin->identities[index] : &origin->sum->set.functions.items[index];
 }
 
-static const struct entry *identity_of_copy(const struct copy *copy) {
-  return identity_of(copy->origin, (size_t)(copy->entry - copy->origin->sum->set.entries.items));
+static const struct flat_function *identity_of_copy(const struct copy *copy) {
+  return identity_of(copy->origin, (size_t)(copy->entry - copy->origin->sum->set.functions.items));
 }
 
 static bool is_probe(const struct block_set *set, const struct item *item) {
@@ -52,7 +52,7 @@ static bool is_probe(const struct block_set *set, const struct item *item) {
 }
 
 /* A block that the identity lists too takes its hash from there, where data has its new address. */
-static void adopt_hash(struct item *block, const struct entry *identity) {
+static void adopt_hash(struct item *block, const struct flat_function *identity) {
   const struct item *same =
       bsearch(block, identity->items, identity->item_count, sizeof *block, item_compare);
   if (same && same->site)
@@ -60,8 +60,9 @@ static void adopt_hash(struct item *block, const struct entry *identity) {
 }
 
 /* Appends the copy's items to those of `into`, which has the room. */
-static void copy_items(struct assembly *self, const struct copy *copy, const struct entry *identity,
-                       const uint32_t *callees, struct entry *into) {
+static void copy_items(struct assembly *self, const struct copy *copy,
+                       const struct flat_function *identity, const uint32_t *callees,
+                       struct flat_function *into) {
   const struct block_set *from = &copy->origin->sum->set;
   for (size_t i = 0; i < copy->entry->item_count; i++) {
     struct item item = copy->entry->items[i];
@@ -84,8 +85,8 @@ static void copy_items(struct assembly *self, const struct copy *copy, const str
 
 /* For each entry of the origin: the first copy under its new name, or NO_FUNCTION. */
 static uint32_t *map_callees(const struct assembly *self, const struct origin *origin) {
-  uint32_t *callees = allocate(origin->sum->set.entries.count, sizeof *callees);
-  for (size_t i = 0; i < origin->sum->set.entries.count; i++) {
+  uint32_t *callees = allocate(origin->sum->set.functions.count, sizeof *callees);
+  for (size_t i = 0; i < origin->sum->set.functions.count; i++) {
     struct name name = identity_of(origin, i)->name;
     uint32_t id = names_find(&self->names, name.text, name.length);
     callees[i] = id == INDEX_NONE ? NO_FUNCTION : self->first_copy.items[id];
@@ -105,8 +106,8 @@ static void copy_origin(struct assembly *self, const struct origin *origin,
     const struct copy *copy = &copies->items[i];
     if (copy->origin != origin)
       continue;
-    const struct entry *identity = identity_of_copy(copy);
-    struct entry *entry = &set->entries.items[i];
+    const struct flat_function *identity = identity_of_copy(copy);
+    struct flat_function *entry = &set->functions.items[i];
     *entry = *identity;
     entry->items = arena_allocate(&set->arena, copy->entry->item_count, sizeof *entry->items);
     entry->item_count = 0;
@@ -123,7 +124,7 @@ static void assemble(struct assembly *self, const struct origin *origins, size_t
   for (size_t i = 0; i < origin_count; i++)
     outer_items += origins[i].sum->set.document.item_count;
   set->document.items = arena_allocate(&set->arena, outer_items, sizeof(struct item));
-  ARRAY_EXTEND(set->entries, copies->count);
+  ARRAY_EXTEND(set->functions, copies->count);
   for (size_t i = 0; i < origin_count; i++)
     copy_origin(self, &origins[i], copies);
 }

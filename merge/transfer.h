@@ -8,13 +8,13 @@ struct origin {
   const struct block_sum *sum;
   /* For each entry: the entry, of any sum, whose name, fid and code it takes; calls follow. NULL
    * in place of the array if each keeps its own. */
-  const struct entry **identities;
+  const struct flat_function **identities;
   bool is_pattern; /* It lends shapes only, so its summed keys outside of functions do not count. */
 };
 
 struct copy {
   const struct origin *origin;
-  const struct entry *entry;
+  const struct flat_function *entry;
   long double scale; /* 1 copies exactly. */
   bool drops_probes;
 };
@@ -27,6 +27,6 @@ struct block_sum *transfer(const struct origin *origins, size_t origin_count,
                            const copy_list *copies, struct error *err);
 
 /* A function's weight and its entry count, fractions included. */
-long double entry_heat(const struct entry *entry, bool samples);
-long double entry_entries(const struct entry *entry);
+long double entry_heat(const struct flat_function *entry, bool samples);
+long double entry_entries(const struct flat_function *entry);
 #endif

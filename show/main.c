@@ -1,7 +1,7 @@
 #include "cli/program.h"
-#include "format/open.h"
 #include "io/input.h"
 #include "io/output.h"
+#include "locate/open.h"
 #include "show/formats.h"
 
 #include <unistd.h>

@@ -36,6 +36,16 @@ char *arena_copy_string(struct arena *arena, const char *string) {
   return arena_copy(arena, string, strlen(string));
 }
 
+void arena_take(struct arena *arena, struct arena *from) {
+  struct arena_chunk **oldest = &from->chunks;
+  while (*oldest)
+    oldest = &(*oldest)->previous;
+  *oldest = arena->chunks;
+  arena->chunks = from->chunks;
+  arena->size += from->size;
+  *from = (struct arena){0};
+}
+
 void arena_free(struct arena *arena) {
   while (arena->chunks) {
     struct arena_chunk *chunk = arena->chunks;

@@ -35,6 +35,11 @@ static inline uint64_t count_add(uint64_t a, uint64_t b) {
   return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
 }
 
+/* For the counts of a finished profile, which stop at COUNT_MAX. */
+static inline uint64_t count_add_capped(uint64_t a, uint64_t b) {
+  return count_add(a, b) < COUNT_MAX ? a + b : COUNT_MAX;
+}
+
 static inline uint64_t count_multiply(uint64_t a, uint64_t b) {
   uint64_t product;
   return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;

@@ -72,4 +72,21 @@ sort_nearly_sorted(void *items, size_t count, size_t size,
     memcpy(place, held, size);
   }
 }
+
+/* Sorts, and then calls fold(first, repeat) for each item that equals an earlier one and drops it.
+ * Returns how many are left. Items are as for sort_nearly_sorted(). */
+static inline __attribute__((always_inline)) size_t
+sort_and_fold(void *items, size_t count, size_t size, int (*compare)(const void *, const void *),
+              void (*fold)(void *, const void *)) {
+  sort_nearly_sorted(items, count, size, compare);
+  char *first = items;
+  size_t last = 0;
+  for (size_t i = 1; i < count; i++) {
+    if (compare(first + last * size, first + i * size) == 0)
+      fold(first + last * size, first + i * size);
+    else if (++last < i)
+      memcpy(first + last * size, first + i * size, size);
+  }
+  return count ? last + 1 : 0;
+}
 #endif

@@ -1,13 +1,12 @@
-/* What each format gives the loader and the merger.
+/* What each format gives the loader. Programs use format/load.h instead.
  *
  * Every thread has a reader of its own for each format, and feeds it files in turn: read(), and
  * then commit() or the next read(). A file that is not committed leaves no trace in the result. */
 #ifndef FORMAT_READER_H
 #define FORMAT_READER_H
-#include "base/count.h"
-#include "format/read_log.h"
+#include "format/lint_log.h"
 #include "io/input.h"
-#include "model/profile.h"
+#include "sum/file_view.h"
 
 struct reader_options {
   string_list sum_keys;  /* Unknown YAML keys whose values add up. */
@@ -24,10 +23,10 @@ struct reader_type {
 
   /* Reads the rest of `in` into scratch space, and describes it in `header`, which is zero. Leaves
    * the header's format FORMAT_EMPTY if the file adds nothing. */
-  bool (*read)(void *reader, struct input *in, struct header *header, struct read_log *log,
+  bool (*read)(void *reader, struct input *in, struct header *header, struct lint_log *log,
                struct error *err);
-  /* The total weight of the file just read. */
-  uint64_t (*weigh)(void *reader);
+  /* Points `file` at the counts of the file just read. May be NULL. */
+  void (*view)(void *reader, struct file_view *file);
   /* Adds the file just read. Fails only if it conflicts with an earlier one. NULL for a format
    * that does not merge: finish() then takes the one file read. */
   bool (*commit)(void *reader, struct weight weight, struct error *err);
@@ -37,9 +36,4 @@ struct reader_type {
   /* Moves the result into `profile`, whose header is set. Sets `*saturated` if a count was cut. */
   void (*finish)(void *first, struct profile *profile, bool *saturated, string_list *warnings);
 };
-
-/* Tells the format from the first lines of `in`, and consumes nothing. FORMAT_EMPTY for a file
- * without content; what is no known format goes to the fdata reader, which says what is wrong. */
-bool reader_detect(struct input *in, enum profile_format *format, struct error *err);
-const struct reader_type *reader_for(enum profile_format format);
 #endif

@@ -147,7 +147,7 @@ static void release(struct output *output) {
   free(output);
 }
 
-struct output *output_open(const char *path, struct error *err) {
+static struct output *start(const char *path, bool gzip, struct error *err) {
   struct output *output = allocate(1, sizeof *output);
   output->standard = !path || strcmp(path, "-") == 0;
   output->name = output->standard ? "standard output" : path;
@@ -157,11 +157,19 @@ struct output *output_open(const char *path, struct error *err) {
     release(output);
     return NULL;
   }
-  output->sink = sink_new(output->fd, output->name);
+  output->sink = sink_new(output->fd, output->name, gzip);
   output->stream =
       allocated(fopencookie(output->sink, "w", (cookie_io_functions_t){.write = write_to_sink}));
   setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
   return output;
+}
+
+struct output *output_open(const char *path, struct error *err) {
+  return start(path, false, err);
+}
+
+struct output *output_open_compressed(const char *path, struct error *err) {
+  return start(path, true, err);
 }
 
 FILE *output_stream(struct output *output) {

@@ -16,6 +16,8 @@ struct output;
 
 /* NULL and "-" are standard output. */
 struct output *output_open(const char *path, struct error *err);
+/* The same for a format that is always compressed: with gzip, unless the name asks for zstd. */
+struct output *output_open_compressed(const char *path, struct error *err);
 /* Write here without checking: output_commit() reports the first failure. */
 FILE *output_stream(struct output *output);
 /* True if the output goes to a terminal that takes colour. */

@@ -19,14 +19,14 @@ struct sink {
   char packed[PACKED_SIZE];
 };
 
-struct sink *sink_new(int fd, const char *name) {
+struct sink *sink_new(int fd, const char *name, bool gzip) {
   struct sink *sink = allocate(1, sizeof *sink);
   sink->fd = fd;
   struct line path = {name, strlen(name)};
   if (line_ends_with(path, ".zst")) {
     sink->zstd = allocated(ZSTD_createCCtx());
     ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
-  } else if (line_ends_with(path, ".gz")) {
+  } else if (gzip || line_ends_with(path, ".gz")) {
     sink->gzip = allocate(1, sizeof *sink->gzip);
     if (deflateInit2(sink->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
                      Z_DEFAULT_STRATEGY) != Z_OK)

@@ -197,7 +197,7 @@ static void describe_calls(struct holder caller, const struct function *function
     const struct record *record = &function->records[i];
     if (i > 0 && record->from_offset != record[-1].from_offset)
       gap = record->from_offset - record[-1].from_offset;
-    if (record->to_offset == 0)
+    if (record_is_call(profile, record))
       describe_call(&walk, profile->symbols[record->to].function, record->from_offset, gap);
   }
 }

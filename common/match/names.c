@@ -4,51 +4,13 @@
 
 #include <ctype.h>
 
-size_t name_unnumbered_length(const char *name) {
-  size_t length = strlen(name), end = length;
-  while (end > 0 && isdigit((unsigned char)name[end - 1]))
-    end--;
-  return end > 1 && name[end - 1] == '/' ? end : length;
-}
-
-/* Legacy Rust names end in "17h", sixteen hex digits that vary with the compiler, and "E". */
-static size_t without_rust_hash(const char *name, size_t length) {
-  enum { HASH_LENGTH = 20 };
-  if (length <= HASH_LENGTH || strncmp(name, "_ZN", 3) != 0 || name[length - 1] != 'E')
-    return length;
-  return memcmp(name + length - HASH_LENGTH, "17h", 3) == 0 ? length - HASH_LENGTH : length;
-}
-
-static size_t without_local_suffix(const char *name) {
-  size_t length = strlen(name);
-  return name_unnumbered_length(name) < length ? strcspn(name + 1, "/") + 1 : length;
-}
-
-bool name_is_other_local_form(const char *a, const char *b) {
-  size_t length = without_local_suffix(a);
-  return a[length] == '/' && length == without_local_suffix(b) && strncmp(a, b, length + 1) == 0 &&
-         !strchr(a + length + 1, '/') != !strchr(b + length + 1, '/');
-}
-
-size_t name_common_length(const char *name) {
-  static const char *const markers[] = {".llvm.",        ".__uniq.",    ".lto_priv.",
-                                        ".constprop.",   ".isra.",      ".part.",
-                                        ".specialized.", ".localalias", ".cold"};
-  size_t length = without_local_suffix(name);
-  for (const char *dot = name; (dot = strchr(dot, '.')) && dot < name + length; dot++)
-    for (size_t i = 0; i < COUNT_OF(markers); i++)
-      if (strncmp(dot, markers[i], strlen(markers[i])) == 0)
-        return without_rust_hash(name, (size_t)(dot - name));
-  return without_rust_hash(name, length);
-}
-
 uint64_t name_unnumbered_key(const char *name) {
   return hash_bytes(name, name_unnumbered_length(name));
 }
 
 uint64_t name_common_key(const char *name) {
   size_t length = name_common_length(name);
-  bool cold = memmem(name + length, without_local_suffix(name) - length, ".cold", strlen(".cold"));
+  bool cold = memmem(name + length, name_global_length(name) - length, ".cold", strlen(".cold"));
   return keys_join(hash_bytes(name, length), cold);
 }
 

@@ -1,18 +1,10 @@
 /* The parts of a symbol's name that last from build to build. */
 #ifndef MATCH_NAMES_H
 #define MATCH_NAMES_H
-#include "base/memory.h"
+#include "model/symbol_name.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-
-/* The length of `name` without a local symbol's number: "f/" of "f/2", "f/a.c/" of "f/a.c/1". */
-size_t name_unnumbered_length(const char *name);
-/* The length of `name` without local, LTO and clone suffixes: "f" of "f.isra.0.llvm.7/a.c/1". */
-size_t name_common_length(const char *name);
-/* True for "f/2" and "f/a.c/1", the two ways in which BOLT names a local symbol. */
-bool name_is_other_local_form(const char *a, const char *b);
-/* Hashes of the two. The second keeps a cold fragment apart from its function. */
+/* Hashes of a name up to name_unnumbered_length() and up to name_common_length(). The second keeps
+ * a cold fragment apart from its function. */
 uint64_t name_unnumbered_key(const char *name);
 uint64_t name_common_key(const char *name);
 

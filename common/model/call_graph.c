@@ -16,28 +16,23 @@ static void collect_calls(const struct profile *profile, const struct function *
     for (uint32_t i = 0; i < block->call_count; i++)
       add_call(arcs, block->calls[i].callee, block->calls[i].count);
   }
-  for (size_t i = 0; i < function->record_count && !profile->header.samples; i++) {
-    const struct record *record = &function->records[i];
-    if (record->to_offset == 0)
-      add_call(arcs, profile->symbols[record->to].function, record->count);
-  }
+  for (size_t i = 0; i < function->record_count; i++)
+    add_call(arcs, record_callee(profile, &function->records[i]), function->records[i].count);
 }
 
 static int compare_arcs(const void *a, const void *b) {
   return COMPARE(((const struct arc *)a)->function, ((const struct arc *)b)->function);
 }
 
+static void fold_arc(void *first, const void *repeat) {
+  struct arc *arc = first;
+  arc->count = count_add(arc->count, ((const struct arc *)repeat)->count);
+}
+
 static void set_callees(struct profile *profile, struct function *function, arc_list *arcs) {
-  sort(arcs->items, arcs->count, sizeof *arcs->items, compare_arcs);
-  uint32_t kept = 0;
-  for (size_t i = 0; i < arcs->count; i++) {
-    if (kept > 0 && arcs->items[kept - 1].function == arcs->items[i].function)
-      arcs->items[kept - 1].count = count_add(arcs->items[kept - 1].count, arcs->items[i].count);
-    else
-      arcs->items[kept++] = arcs->items[i];
-  }
+  size_t kept = sort_and_fold(arcs->items, arcs->count, sizeof(struct arc), compare_arcs, fold_arc);
   function->callees = (void *)arena_copy(&profile->arena, arcs->items, kept * sizeof *arcs->items);
-  function->callee_count = kept;
+  function->callee_count = (uint32_t)kept;
 }
 
 void call_graph_build(struct profile *profile) {

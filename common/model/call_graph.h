@@ -3,7 +3,7 @@
 #define MODEL_CALL_GRAPH_H
 #include "model/profile.h"
 
-/* Fills each function's `callees` and `callers`. In fdata a call is a record that enters a function
- * at offset 0. Merging does not need the graph, so loading leaves it out. */
+/* Fills each function's `callees` and `callers`.
+ * Merging does not need the graph, so loading leaves it out. */
 void call_graph_build(struct profile *profile);
 #endif

@@ -5,6 +5,14 @@ const char *format_name(enum profile_format format) {
   return names[format];
 }
 
+enum location header_location(const struct header *header) {
+  static const enum location locations[FORMAT_COUNT] = {[FORMAT_FDATA] = LOCATION_OFFSET,
+                                                        [FORMAT_YAML] = LOCATION_BLOCK,
+                                                        [FORMAT_PREAGGREGATED] = LOCATION_ADDRESS,
+                                                        [FORMAT_DUMP] = LOCATION_BLOCK};
+  return locations[header->format];
+}
+
 const char *flag_name(unsigned bit) {
   static const char *const names[FLAG_COUNT] = {"lbr", "sample", "memevent"};
   return names[bit];

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* A file's syntax. Code that works on the counts asks for their `enum location` instead. */
 enum profile_format {
   FORMAT_EMPTY, /* No input had a record. */
   FORMAT_FDATA,
@@ -11,6 +12,14 @@ enum profile_format {
   FORMAT_PREAGGREGATED,
   FORMAT_DUMP,
   FORMAT_COUNT,
+};
+
+/* What a profile's counts are filed under. */
+enum location {
+  LOCATION_NONE,
+  LOCATION_ADDRESS, /* In `traces`. */
+  LOCATION_OFFSET,  /* In `records`: a symbol and a byte offset. */
+  LOCATION_BLOCK,   /* In the functions' `blocks`. */
 };
 
 /* The bits of `profile-flags`. */
@@ -40,6 +49,8 @@ struct header {
 
 /* "fdata", "YAML", "pre-aggregated", "function dump" or "empty". */
 const char *format_name(enum profile_format format);
+
+enum location header_location(const struct header *header);
 
 /* True if counts under the two headers may be added; otherwise `err` names both sources. */
 bool header_agrees(const struct header *a, const struct header *b, struct error *err);

@@ -38,17 +38,52 @@ struct block *function_find_block(const struct function *function, uint32_t id) 
 }
 
 bool profile_has_blocks(const struct profile *profile) {
-  return profile->header.format == FORMAT_YAML || profile->header.format == FORMAT_DUMP;
+  return header_location(&profile->header) == LOCATION_BLOCK;
 }
 
-size_t function_name_length(const char *name, size_t length) {
-  if (length == 0 || name[length - 1] != ')')
-    return length;
-  size_t digits = length - 1;
-  while (digits > 0 && name[digits - 1] >= '0' && name[digits - 1] <= '9')
-    digits--;
-  bool suffix = digits > 2 && digits < length - 1 && memcmp(name + digits - 2, "(*", 2) == 0;
-  return suffix ? digits - 2 : length;
+bool profile_has_offsets(const struct profile *profile) {
+  return header_location(&profile->header) == LOCATION_OFFSET;
+}
+
+static void fold_call(void *first, const void *repeat) {
+  struct call *a = first, b = *(const struct call *)repeat;
+  a->count = count_add_capped(a->count, b.count);
+  a->mispredictions = count_add_capped(a->mispredictions, b.mispredictions);
+}
+
+static inline int compare_successors(const void *a, const void *b) {
+  return COMPARE(((const struct successor *)a)->target, ((const struct successor *)b)->target);
+}
+
+static void fold_successor(void *first, const void *repeat) {
+  struct successor *a = first, b = *(const struct successor *)repeat;
+  a->count = count_add_capped(a->count, b.count);
+  a->mispredictions = count_add_capped(a->mispredictions, b.mispredictions);
+}
+
+void block_link(struct block *block, const uint32_t *functions) {
+  for (uint32_t i = 0; i < block->call_count; i++)
+    if (block->calls[i].callee != NO_FUNCTION)
+      block->calls[i].callee = functions[block->calls[i].callee];
+  block->call_count = (uint32_t)sort_and_fold(block->calls, block->call_count, sizeof(struct call),
+                                              call_compare, fold_call);
+  block->successor_count =
+      (uint32_t)sort_and_fold(block->successors, block->successor_count, sizeof(struct successor),
+                              compare_successors, fold_successor);
+}
+
+void profile_trim_functions(struct profile *profile, const bool *kept) {
+  uint32_t *numbers = allocate(profile->function_count, sizeof *numbers), count = 0;
+  for (uint32_t f = 0; f < profile->function_count; f++) {
+    numbers[f] = kept[f] ? count : NO_FUNCTION;
+    if (kept[f])
+      profile->functions[count++] = profile->functions[f];
+  }
+  profile->function_count = count;
+  for (uint32_t f = 0; f < count; f++)
+    for (uint32_t b = 0; b < profile->functions[f].block_count; b++)
+      block_link(&profile->functions[f].blocks[b], numbers);
+  free(numbers);
 }
 
 static uint64_t weigh_blocks(const struct function *function, bool samples) {
@@ -69,14 +104,14 @@ static uint64_t weigh_blocks(const struct function *function, bool samples) {
 
 static void measure_record(struct profile *profile, struct record *record) {
   uint32_t from = profile->symbols[record->from].function;
-  uint32_t to = profile->symbols[record->to].function;
+  uint32_t to = record_callee(profile, record);
   if (from != NO_FUNCTION) {
     struct function *source = &profile->functions[from];
     if (source->record_count++ == 0)
       source->records = record;
     source->weight = count_add(source->weight, record->count);
   }
-  if (to == NO_FUNCTION || record->to_offset != 0 || profile->header.samples)
+  if (to == NO_FUNCTION)
     return;
   struct function *target = &profile->functions[to];
   target->exec_count = count_add(target->exec_count, record->count);
@@ -89,7 +124,7 @@ void profile_measure(struct profile *profile) {
     struct function *function = &profile->functions[f];
     function->weight = weigh_blocks(function, profile->header.samples);
     if (!profile_has_blocks(profile))
-      *function = (struct function){.name = function->name};
+      function->exec_count = function->extern_count = function->record_count = 0;
   }
   for (size_t i = 0; i < profile->record_count; i++)
     measure_record(profile, &profile->records[i]);

@@ -7,6 +7,7 @@
 #define MODEL_PROFILE_H
 #include "base/arena.h"
 #include "model/header.h"
+#include "model/symbol_name.h"
 
 /* In place of a function's index: the unknown callee, or code outside the binary. */
 #define NO_FUNCTION UINT32_MAX
@@ -46,13 +47,10 @@ struct block {
   uint64_t exec; /* Entries from outside the function's own edges; not the block's count. */
   uint64_t samples;
   struct successor *successors; /* By target. */
-  struct call *calls;           /* By offset, callee and entry. */
+  struct call *calls;           /* By offset, callee and `disc`. */
   uint32_t successor_count, call_count;
   const struct attribute *attributes;
 };
-
-/* The kind that starts an fdata location. Kinds 2 and 5 are read as 1 and 4. */
-enum symbol_kind { SYMBOL_OUTSIDE = 0, SYMBOL_CODE = 1, SYMBOL_ADDRESS = 3, SYMBOL_MEMORY = 4 };
 
 struct symbol {
   const char *spelling; /* As in the file, with its escapes. */
@@ -124,12 +122,29 @@ void profile_free(struct profile *profile);
 uint32_t profile_find(const struct profile *profile, const char *name);
 /* The listed block with this id, or NULL. */
 struct block *function_find_block(const struct function *function, uint32_t id);
-/* True if the counts are under block ids, not offsets. */
+/* True for LOCATION_BLOCK, and for LOCATION_OFFSET. */
 bool profile_has_blocks(const struct profile *profile);
-/* The length of `name` without the "(*N)" that some releases append. */
-size_t function_name_length(const char *name, size_t length);
+bool profile_has_offsets(const struct profile *profile);
 
-/* Sets the weights from the records or blocks; for fdata also the entry counts and each
- * function's run of records. Whoever builds or edits a profile calls it last. */
+/* True if the record enters its target at the start, as a call or a tail call does. BOLT counts a
+ * loop back to the first byte so too. The target may lie outside the binary. */
+static inline bool record_is_call(const struct profile *profile, const struct record *record) {
+  return record->to_offset == 0 && !profile->header.samples &&
+         profile->symbols[record->to].kind < SYMBOL_ADDRESS;
+}
+
+/* The function that the record calls, or NO_FUNCTION. */
+static inline uint32_t record_callee(const struct profile *profile, const struct record *record) {
+  return record_is_call(profile, record) ? profile->symbols[record->to].function : NO_FUNCTION;
+}
+
+/* Points each call at `functions[callee]`, and restores the order of the block's calls and
+ * successors, folding those that have become equal. */
+void block_link(struct block *block, const uint32_t *functions);
+/* Keeps the functions marked in `kept`, in a profile of blocks. Calls to the others go to the
+ * unknown callee. */
+void profile_trim_functions(struct profile *profile, const bool *kept);
+/* After an edit of the counts: sets the weights again, and for records the execution counts and
+ * each function's run of them. It leaves all else alone. model/builder.h makes a new profile. */
 void profile_measure(struct profile *profile);
 #endif

@@ -81,7 +81,7 @@ static void read_records(struct flow *flow, const struct profile *profile,
       add_heat(flow, node, record->count);
     else if (stays_inside(record))
       add_edge(&flow->edges, node, node_at(flow, record->to_offset), record->count);
-    else if (record->to_offset == 0)
+    else if (record_is_call(profile, record))
       add_edge(&flow->calls, node, profile->symbols[record->to].function, record->count);
   }
 }

@@ -68,14 +68,13 @@ static void add_symbol(struct text *out, struct labels *labels, uint32_t index) 
 
 static void add_record(struct text *out, struct labels *labels, const struct record *record) {
   const struct symbol *from = &labels->profile->symbols[record->from];
-  const struct symbol *to = &labels->profile->symbols[record->to];
   text_add_string(out, "  ");
   if (from->function == NO_FUNCTION)
     add_symbol(out, labels, record->from);
   add_offset(out, "", record->from_offset);
   bool accesses_memory = from->kind >= SYMBOL_ADDRESS;
   if (accesses_memory || !labels->profile->header.samples) {
-    bool calls = to->function != NO_FUNCTION && record->to_offset == 0;
+    bool calls = record_callee(labels->profile, record) != NO_FUNCTION;
     text_add_string(out, accesses_memory ? " accesses " : calls ? " calls " : " -> ");
     if (calls || record->to != record->from || from->function == NO_FUNCTION)
       add_symbol(out, labels, record->to);

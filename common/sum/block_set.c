@@ -34,10 +34,10 @@ void block_set_add_notes(struct block_set *into, const struct block_set *from, u
       into->probe_form_sources[i] = from->probe_form_sources[i];
 }
 
-uint64_t entry_weight(const struct entry *entry, bool samples) {
+uint64_t flat_function_weight(const struct flat_function *flat, bool samples) {
   uint64_t weight = 0;
-  for (size_t i = 0; i < entry->item_count; i++) {
-    const struct item *item = &entry->items[i];
+  for (size_t i = 0; i < flat->item_count; i++) {
+    const struct item *item = &flat->items[i];
     weight = count_add(weight, item_has_weight(item, samples) ? item->counts[samples] : 0);
   }
   return weight;
@@ -45,13 +45,13 @@ uint64_t entry_weight(const struct entry *entry, bool samples) {
 
 uint64_t block_set_weight(const struct block_set *set, bool samples) {
   uint64_t weight = 0;
-  for (size_t i = 0; i < set->entries.count; i++)
-    weight = count_add(weight, entry_weight(&set->entries.items[i], samples));
+  for (size_t i = 0; i < set->functions.count; i++)
+    weight = count_add(weight, flat_function_weight(&set->functions.items[i], samples));
   return weight;
 }
 
 void block_set_free(struct block_set *set) {
-  free(set->entries.items);
+  free(set->functions.items);
   names_free(&set->keys);
   free(set->key_uses.items);
   probe_table_free(&set->probe_table);

@@ -2,9 +2,9 @@
  * of items. A document decodes into a set, and a sum (sum/block_sum.h) is one too. */
 #ifndef SUM_BLOCK_SET_H
 #define SUM_BLOCK_SET_H
-#include "base/count.h"
 #include "base/names.h"
 #include "model/schema.h"
+#include "sum/counter.h"
 #include "sum/probes.h"
 
 /* In the order that they sort within a block, and numbered like the schema's levels. */
@@ -15,8 +15,8 @@ _Static_assert((int)ITEM_SUCCESSOR == LEVEL_SUCCESSOR, "an item's kind is its le
  * mis); or, if `key` is set, one more key of that same thing. */
 struct item {
   uint64_t rank;   /* From item_rank(). */
-  uint64_t site;   /* A call's offset and entry, from item_site(). A block's hash. */
-  uint32_t target; /* A successor's block; a call's entry in the set, or NO_FUNCTION; `insns`. */
+  uint64_t site;   /* A call's offset and `disc`, from item_site(). A block's hash. */
+  uint32_t target; /* A successor's block; a call's function in the set, or NO_FUNCTION; `insns`. */
   uint32_t key;    /* 0, or from item_key(). */
   union {
     uint64_t counts[2]; /* A summed key has its value in the first. */
@@ -36,8 +36,8 @@ static inline uint32_t item_block(const struct item *item) {
   return (uint32_t)(item->rank >> 3);
 }
 
-static inline uint64_t item_site(uint32_t offset, uint32_t entry) {
-  return (uint64_t)offset << 32 | entry;
+static inline uint64_t item_site(uint32_t offset, uint32_t disc) {
+  return (uint64_t)offset << 32 | disc;
 }
 
 /* `name` is a number from the set's `keys`. */
@@ -72,8 +72,8 @@ static inline int item_compare(const void *left, const void *right) {
   return COMPARE(a->key, b->key);
 }
 
-/* One function. */
-struct entry {
+/* One function, with all its blocks, calls and successors as items. */
+struct flat_function {
   struct name name; /* Without "(*N)". */
   uint32_t fid, nblocks;
   uint64_t hash;
@@ -84,9 +84,14 @@ struct entry {
   fine_count *fine; /* In a sum with fractional weights: two for each item. */
 };
 
+/* The fine pair of an item's counter, or NULL. */
+static inline fine_count *flat_function_fine(const struct flat_function *flat, size_t item) {
+  return flat->fine ? &flat->fine[2 * item] : NULL;
+}
+
 /* PLT stubs are written without their code; that fits any. */
-static inline bool entry_has_code(const struct entry *entry) {
-  return entry->hash != 0 || entry->nblocks != 0;
+static inline bool flat_function_has_code(const struct flat_function *flat) {
+  return flat->hash != 0 || flat->nblocks != 0;
 }
 
 struct key_use {
@@ -97,8 +102,8 @@ struct key_use {
 
 /* Zero is an empty set. */
 struct block_set {
-  ARRAY(struct entry) entries;
-  struct entry document; /* Holds the further keys of the top level and the header. */
+  ARRAY(struct flat_function) functions;
+  struct flat_function document; /* Holds the further keys of the top level and the header. */
   struct names keys;
   ARRAY(struct key_use) key_uses;
   struct probe_table probe_table;
@@ -111,12 +116,12 @@ struct block_set {
 uint32_t block_set_key(struct block_set *set, const char *name, size_t length);
 /* Notes that the key is unknown, and was seen at this place. */
 void block_set_note_unknown(struct block_set *set, uint32_t key, const char *source, uint64_t line);
-/* Adds all that `from` knows beyond its entries and items. If `keys` is given, it receives the new
- * number of each of `from`'s keys. */
+/* Adds all that `from` knows beyond its functions and items. If `keys` is given, it receives the
+ * new number of each of `from`'s keys. */
 void block_set_add_notes(struct block_set *into, const struct block_set *from, uint32_t *keys);
 /* The function's weight, as profile_measure() would give it. */
-uint64_t entry_weight(const struct entry *entry, bool samples);
+uint64_t flat_function_weight(const struct flat_function *flat, bool samples);
 uint64_t block_set_weight(const struct block_set *set, bool samples);
-/* Frees all but the entries' items, which belong to whoever made them. */
+/* Frees all but the functions' items, which belong to whoever made them. */
 void block_set_free(struct block_set *set);
 #endif

@@ -16,9 +16,9 @@ struct block_sum *block_sum_new(void) {
 void block_sum_free(struct block_sum *sum) {
   if (!sum)
     return;
-  for (size_t i = 0; i < sum->set.entries.count; i++) {
-    free(sum->set.entries.items[i].items);
-    free(sum->set.entries.items[i].fine);
+  for (size_t i = 0; i < sum->set.functions.count; i++) {
+    free(sum->set.functions.items[i].items);
+    free(sum->set.functions.items[i].fine);
   }
   free(sum->set.document.items);
   free(sum->set.document.fine);
@@ -28,16 +28,17 @@ void block_sum_free(struct block_sum *sum) {
   free(sum);
 }
 
-static bool refuse(const struct entry *kept, const struct entry *added, const char *what,
-                   struct error *err) {
+static bool refuse(const struct flat_function *kept, const struct flat_function *added,
+                   const char *what, struct error *err) {
   bool swap = strcmp(kept->source, added->source) > 0; /* The same words from any thread. */
-  const struct entry *a = swap ? added : kept, *b = swap ? kept : added;
+  const struct flat_function *a = swap ? added : kept, *b = swap ? kept : added;
   return error_at(err, b->source, b->line, "function '%.500s' has %s in %s:%" PRIu64 ", %s",
                   b->name.text, what, a->source, a->line, other_build);
 }
 
-static bool same_code(const struct entry *kept, const struct entry *added, struct error *err) {
-  if (!entry_has_code(kept) || !entry_has_code(added))
+static bool same_code(const struct flat_function *kept, const struct flat_function *added,
+                      struct error *err) {
+  if (!flat_function_has_code(kept) || !flat_function_has_code(added))
     return true;
   if (kept->hash != added->hash)
     return refuse(kept, added, "another hash", err);
@@ -45,28 +46,29 @@ static bool same_code(const struct entry *kept, const struct entry *added, struc
 }
 
 bool block_sum_fits(const struct block_sum *sum, const struct block_set *set, struct error *err) {
-  for (size_t i = 0; i < set->entries.count; i++) {
-    const struct entry *added = &set->entries.items[i];
+  for (size_t i = 0; i < set->functions.count; i++) {
+    const struct flat_function *added = &set->functions.items[i];
     uint32_t id = names_find(&sum->names, added->name.text, added->name.length);
-    if (id != INDEX_NONE && !same_code(&sum->set.entries.items[id], added, err))
+    if (id != INDEX_NONE && !same_code(&sum->set.functions.items[id], added, err))
       return false;
   }
   return true;
 }
 
-/* What a set's entries and keys are called in the sum. */
+/* What a set's functions and keys are called in the sum. */
 struct labels {
-  uint32_t *entries, *keys;
+  uint32_t *functions, *keys;
 };
 
-static bool admit_entry(struct block_sum *sum, const struct entry *added, uint32_t *id,
-                        struct error *err) {
+static bool admit_function(struct block_sum *sum, const struct flat_function *added, uint32_t *id,
+                           struct error *err) {
   *id = names_intern(&sum->names, added->name.text, added->name.length);
-  if (*id == sum->set.entries.count)
-    *ARRAY_PUSH(sum->set.entries) = (struct entry){sum->names.list.items[*id], added->fid};
-  struct entry *kept = &sum->set.entries.items[*id];
+  if (*id == sum->set.functions.count)
+    *ARRAY_PUSH(sum->set.functions) =
+        (struct flat_function){sum->names.list.items[*id], added->fid};
+  struct flat_function *kept = &sum->set.functions.items[*id];
   sum->set.fids_vary |= kept->fid != added->fid;
-  if (entry_has_code(kept))
+  if (flat_function_has_code(kept))
     return same_code(kept, added, err);
   kept->hash = added->hash;
   kept->nblocks = added->nblocks;
@@ -87,26 +89,26 @@ static bool has_one_probe_form(const struct block_set *set, struct error *err) {
 
 static bool admit(struct block_sum *sum, const struct block_set *set, struct labels labels,
                   struct error *err) {
-  for (size_t i = 0; i < set->entries.count; i++)
-    if (!admit_entry(sum, &set->entries.items[i], &labels.entries[i], err))
+  for (size_t i = 0; i < set->functions.count; i++)
+    if (!admit_function(sum, &set->functions.items[i], &labels.functions[i], err))
       return false;
   block_set_add_notes(&sum->set, set, labels.keys);
   return has_one_probe_form(&sum->set, err);
 }
 
-static void relabel(struct entry *entry, struct labels labels) {
-  for (size_t i = 0; i < entry->item_count; i++) {
-    struct item *item = &entry->items[i];
+static void relabel(struct flat_function *flat, struct labels labels) {
+  for (size_t i = 0; i < flat->item_count; i++) {
+    struct item *item = &flat->items[i];
     if (item_kind(item) == ITEM_CALL && item->target != NO_FUNCTION)
-      item->target = labels.entries[item->target];
+      item->target = labels.functions[item->target];
     if (item->key)
       item->key = item_key(labels.keys[item_key_name(item)], item_has_counts(item));
   }
-  sort_nearly_sorted(entry->items, entry->item_count, sizeof *entry->items, item_compare);
+  sort_nearly_sorted(flat->items, flat->item_count, sizeof *flat->items, item_compare);
 }
 
 /* Gives `kept` an empty item for each of the sorted `wanted` ones that it lacks. */
-static void insert_missing(struct entry *kept, const struct item *wanted, size_t count) {
+static void insert_missing(struct flat_function *kept, const struct item *wanted, size_t count) {
   struct item *items = reallocate(NULL, kept->item_count + count, sizeof *items);
   fine_count *fine = kept->fine ? allocate(kept->item_count + count, 2 * sizeof *fine) : NULL;
   size_t old = 0, length = 0;
@@ -156,19 +158,8 @@ static bool reconcile_value(struct block_set *set, struct item *kept, const stru
   return true;
 }
 
-static inline void add_counts(struct entry *kept, size_t at, const uint64_t *counts,
-                              struct weight weight) {
-  for (int i = 0; i < 2; i++) {
-    if (weight_is_fractional(weight))
-      kept->fine[2 * at + i] = fine_add(kept->fine[2 * at + i], weight_apply(weight, counts[i]));
-    else
-      kept->items[at].counts[i] =
-          count_add(kept->items[at].counts[i], count_multiply(counts[i], weight.whole));
-  }
-}
-
-static bool absorb(struct block_sum *sum, struct entry *kept, const struct entry *added,
-                   struct weight weight, struct error *err) {
+static bool absorb(struct block_sum *sum, struct flat_function *kept,
+                   const struct flat_function *added, struct weight weight, struct error *err) {
   if (weight_is_fractional(weight) && !kept->fine)
     kept->fine = allocate(kept->item_count, 2 * sizeof *kept->fine);
   size_t at = 0;
@@ -188,31 +179,31 @@ static bool absorb(struct block_sum *sum, struct entry *kept, const struct entry
     if ((same->site != item->site || same->target != item->target) &&
         !reconcile_block(sum, same, item))
       return refuse(kept, added, "a block with another number of instructions", err);
-    add_counts(kept, at, item->counts, weight);
+    counter_add(same->counts, flat_function_fine(kept, at), item->counts, weight);
   }
   return true;
 }
 
 bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight weight,
                    struct error *err) {
-  struct labels labels = {allocate(set->entries.count + set->keys.list.count, sizeof(uint32_t))};
-  labels.keys = labels.entries + set->entries.count;
+  struct labels labels = {allocate(set->functions.count + set->keys.list.count, sizeof(uint32_t))};
+  labels.keys = labels.functions + set->functions.count;
   pthread_mutex_lock(&sum->lock);
   bool ok = admit(sum, set, labels, err);
   pthread_mutex_unlock(&sum->lock);
 
   /* Sorting needs no lock, and leaves only additions for the part that does. */
-  for (size_t i = 0; ok && i < set->entries.count; i++)
-    relabel(&set->entries.items[i], labels);
+  for (size_t i = 0; ok && i < set->functions.count; i++)
+    relabel(&set->functions.items[i], labels);
   relabel(&set->document, labels);
 
   pthread_mutex_lock(&sum->lock);
-  for (size_t i = 0; ok && i < set->entries.count; i++)
-    ok = absorb(sum, &sum->set.entries.items[labels.entries[i]], &set->entries.items[i], weight,
-                err);
+  for (size_t i = 0; ok && i < set->functions.count; i++)
+    ok = absorb(sum, &sum->set.functions.items[labels.functions[i]], &set->functions.items[i],
+                weight, err);
   ok = ok && absorb(sum, &sum->set.document, &set->document, weight, err);
   pthread_mutex_unlock(&sum->lock);
-  free(labels.entries);
+  free(labels.functions);
   return ok;
 }
 

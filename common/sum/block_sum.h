@@ -8,8 +8,8 @@
 #include <pthread.h>
 
 struct block_sum {
-  struct block_set set; /* Each name once, and each entry's items sorted and distinct. */
-  struct names names;   /* Numbered like the entries. */
+  struct block_set set; /* Each name once, and each function's items sorted and distinct. */
+  struct names names;   /* Numbered like the functions. */
   bool block_hashes_vary;
   pthread_mutex_t lock;
 };

@@ -4,9 +4,8 @@
  * Zero is an empty sum. */
 #ifndef SUM_RECORD_SUM_H
 #define SUM_RECORD_SUM_H
-#include "base/count.h"
-#include "base/names.h"
 #include "model/profile.h"
+#include "sum/counter.h"
 
 /* A sample has `to` equal to `from`, and a `to_offset` of 0. */
 struct record_key {
@@ -16,7 +15,12 @@ struct record_key {
 
 struct record_slot {
   struct record_key key;
-  uint64_t count, mispredictions;
+  union {
+    struct {
+      uint64_t count, mispredictions;
+    };
+    uint64_t counts[2];
+  };
 };
 
 struct __attribute__((packed, aligned(4))) pending_record {
@@ -25,16 +29,19 @@ struct __attribute__((packed, aligned(4))) pending_record {
 };
 
 struct record_sum {
-  struct names symbols; /* Each as fdata writes it, kind and separators too: "1 main ". */
+  struct names symbols; /* As symbol_intern() fills it. */
   ARRAY(struct record_slot) slots;
   ARRAY(bool) committed; /* For each slot: whether a file that counts had it. */
   struct index index;
   ARRAY(struct pending_record) pending; /* The current file, in which a slot may repeat. */
-  ARRAY(fine_count) fine;               /* Two for each slot, once a weight is fractional. */
+  fine_pairs fine;
 };
 
-/* The number of the symbol with this raw name, which is escaped as fdata requires. */
-uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind, const char *name);
+static inline uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind,
+                                         const char *name) {
+  return symbol_intern(&sum->symbols, kind, name);
+}
+
 /* The number of the key's slot, which is new if need be. */
 uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
 
@@ -44,13 +51,13 @@ void record_sum_slots(struct record_sum *sum, const struct record_key *keys, siz
                       uint32_t *slots);
 
 static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uint32_t symbol) {
-  return (enum symbol_kind)(names_text(&sum->symbols, symbol)[0] - '0');
+  return symbol_kind_of(&sum->symbols, symbol);
 }
 
-/* Folds the pending entries of each slot into one. */
+/* Folds the pending records of each slot into one. */
 void record_sum_fold_pending(struct record_sum *sum);
 
-/* Makes room for `count` more pending entries, and returns where they go. The caller counts them.
+/* Makes room for `count` more pending records, and returns where they go. The caller counts them.
  */
 static inline struct pending_record *record_sum_reserve(struct record_sum *sum, size_t count) {
   /* Memory follows the distinct records, however often a file repeats them. */

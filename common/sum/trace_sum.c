@@ -13,26 +13,15 @@ struct trace_slot *trace_sum_insert(struct trace_sum *sum, const struct trace_ke
 }
 
 uint64_t trace_sum_weight(const struct trace_sum *sum) {
-  uint64_t events = 0, runs = 0;
+  uint64_t events = 0, fall_throughs = 0;
   for (size_t i = 0; i < sum->slots.count; i++) {
     const struct trace_slot *slot = &sum->slots.items[i];
     if (slot->key.kind == TRACE_SAMPLE || trace_has_branch(slot->key.kind, slot->key.addresses))
       events = count_add(events, slot->count);
     else
-      runs = count_add(runs, slot->count);
+      fall_throughs = count_add(fall_throughs, slot->count);
   }
-  return events ? events : runs;
-}
-
-static fine_count fine_part(const struct trace_sum *sum, size_t position) {
-  return position < sum->fine.count ? sum->fine.items[position] : 0;
-}
-
-static void add_fine(struct trace_sum *sum, size_t position, fine_count more) {
-  if (more == 0)
-    return;
-  ARRAY_EXTEND(sum->fine, position + 1);
-  sum->fine.items[position] = fine_add(sum->fine.items[position], more);
+  return events ? events : fall_throughs;
 }
 
 void trace_sum_move(struct trace_sum *into, struct trace_sum *from, struct weight weight) {
@@ -44,14 +33,9 @@ void trace_sum_move(struct trace_sum *into, struct trace_sum *from, struct weigh
     }
     struct trace_slot *slot = trace_sum_slot(into, &source.key);
     size_t id = (size_t)(slot - into->slots.items);
-    uint64_t *totals[] = {&slot->count, &slot->mispredictions};
-    uint64_t counts[] = {source.count, source.mispredictions};
-    for (size_t part = 0; part < 2; part++) {
-      *totals[part] = count_add(*totals[part], count_multiply(counts[part], weight.whole));
-      add_fine(into, 2 * id + part,
-               weight_is_fractional(weight) ? weight_apply(weight, counts[part])
-                                            : fine_part(from, 2 * i + part));
-    }
+    counter_add(slot->counts, fine_pair_get(&into->fine, id, weight_is_fractional(weight)),
+                source.counts, weight);
+    counter_add_fine(&into->fine, id, fine_pair_find(&from->fine, i));
   }
   trace_sum_free(from);
 }
@@ -73,10 +57,7 @@ void trace_sum_finish(struct trace_sum *sum, struct profile *profile, bool *satu
   profile->traces = arena_allocate(&profile->arena, sum->slots.count, sizeof *profile->traces);
   for (size_t i = 0; i < sum->slots.count; i++) {
     struct trace_slot *slot = &sum->slots.items[i];
-    slot->count = count_round(slot->count, fine_part(sum, 2 * i), saturated);
-    slot->mispredictions = count_round(slot->mispredictions, fine_part(sum, 2 * i + 1), saturated);
-    bool aged_away = slot->count == 0 && slot->mispredictions == 0 && fine_part(sum, 2 * i) != 0;
-    if (!aged_away)
+    if (counter_round(slot->counts, fine_pair_find(&sum->fine, i), saturated))
       profile->traces[profile->trace_count++] = trace_of(slot, prefixes[slot->key.objects]);
   }
   sort(profile->traces, profile->trace_count, sizeof *profile->traces, trace_compare);

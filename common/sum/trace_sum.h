@@ -1,10 +1,9 @@
 /* Adds up pre-aggregated records. Zero is an empty sum. */
 #ifndef SUM_TRACE_SUM_H
 #define SUM_TRACE_SUM_H
-#include "base/count.h"
-#include "base/names.h"
 #include "model/profile.h"
 #include "model/trace.h"
+#include "sum/counter.h"
 
 struct trace_key {
   uint64_t addresses[TRACE_ADDRESSES];
@@ -14,14 +13,19 @@ struct trace_key {
 
 struct trace_slot {
   struct trace_key key;
-  uint64_t count, mispredictions;
+  union {
+    struct {
+      uint64_t count, mispredictions;
+    };
+    uint64_t counts[2];
+  };
 };
 
 struct trace_sum {
   ARRAY(struct trace_slot) slots;
   struct index index;
   struct names objects;
-  ARRAY(fine_count) fine; /* Two for each slot, once a weight is fractional. */
+  fine_pairs fine;
 };
 
 /* The number for a record's prefixes: TRACE_ADDRESSES strings, back to back, each ended by NUL. */
@@ -58,12 +62,11 @@ static inline struct trace_slot *trace_sum_slot(struct trace_sum *sum,
 
 static inline void trace_sum_add(struct trace_sum *sum, const struct trace_key *key, uint64_t count,
                                  uint64_t mispredictions) {
-  struct trace_slot *slot = trace_sum_slot(sum, key);
-  slot->count = count_add(slot->count, count);
-  slot->mispredictions = count_add(slot->mispredictions, mispredictions);
+  counter_add(trace_sum_slot(sum, key)->counts, NULL, (uint64_t[]){count, mispredictions},
+              WEIGHT_ONE);
 }
 
-/* The taken branches and the samples; for a sum that has neither, the runs. */
+/* The taken branches and the samples; for a sum that has neither, the fall-throughs. */
 uint64_t trace_sum_weight(const struct trace_sum *sum);
 /* Adds `from` x `weight` to `into`, and frees `from`. A sum that a fractional weight has been
  * added to moves on only with WEIGHT_ONE. */

@@ -1,7 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "format/load.h"
-#include "format/loader.h"
 #include "format/write.h"
 
 #include <inttypes.h>

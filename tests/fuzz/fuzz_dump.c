@@ -1,7 +1,7 @@
 /* Reads a log of function dumps, and pairs the profile with itself as boltprof-diff would. */
 #include "tests/fuzz/fuzz.h"
 
-#include "format/open.h"
+#include "locate/open.h"
 #include "match/block_match.h"
 #include "match/match.h"
 

@@ -200,7 +200,7 @@ static bool read_dumps(struct log_reader *reader, struct input *in, struct error
   return false;
 }
 
-static bool read_log(void *state, struct input *in, struct header *header, struct read_log *log,
+static bool read_log(void *state, struct input *in, struct header *header, struct lint_log *log,
                      struct error *err) {
   (void)log;
   struct log_reader *reader = state;
@@ -220,10 +220,6 @@ static bool read_log(void *state, struct input *in, struct header *header, struc
   return true;
 }
 
-static uint64_t weigh_log(void *state) {
-  return ((const struct log_reader *)state)->dumps.edge_weight;
-}
-
 static void finish_log(void *state, struct profile *profile, bool *saturated,
                        string_list *warnings) {
   (void)saturated;
@@ -233,10 +229,10 @@ static void finish_log(void *state, struct profile *profile, bool *saturated,
     strings_add_format(warnings,
                        "%s: warning: reading '%s', one of %zu passes; --pass picks another",
                        reader->file, names_text(passes, reader->chosen_pass), passes->list.count);
-  if (reader->dumps.functions.count < reader->passes.functions.list.count)
+  if (reader->dumps.builder.functions.count < reader->passes.functions.list.count)
     strings_add_format(warnings, "%s: warning: '%s' printed only %zu of the log's %zu functions",
                        reader->file, names_text(passes, reader->chosen_pass),
-                       reader->dumps.functions.count, reader->passes.functions.list.count);
+                       reader->dumps.builder.functions.count, reader->passes.functions.list.count);
   if (reader->has_messages && reader->ends_with_dump)
     strings_add_format(warnings,
                        "%s: warning: llvm-bolt's closing messages are missing, so the log may be "
@@ -264,5 +260,5 @@ static void destroy_reader(void *state) {
 const struct reader_type dump_reader = {.create = create_reader,
                                         .destroy = destroy_reader,
                                         .read = read_log,
-                                        .weigh = weigh_log,
+
                                         .finish = finish_log};

@@ -2,14 +2,11 @@
 #ifndef FORMAT_DUMP_PROFILE_H
 #define FORMAT_DUMP_PROFILE_H
 #include "format/dump/listing.h"
-#include "model/profile.h"
+#include "model/builder.h"
 
 /* Zero is empty. */
 struct dump_profile {
-  ARRAY(struct function) functions; /* A call's `callee` is still a number from `symbols`. */
-  struct arena arena;
-  struct names symbols;
-  ARRAY(const char *) owners; /* For each symbol, the name of the function that has it, or NULL. */
+  struct builder builder;
   uint64_t edge_weight;
   bool counts_inner_blocks; /* Some block that is no entry has a count. */
 

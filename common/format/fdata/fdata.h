@@ -2,14 +2,10 @@
 #ifndef FORMAT_FDATA_FDATA_H
 #define FORMAT_FDATA_FDATA_H
 #include "format/reader.h"
-#include "sum/record_sum.h"
 
 #include <stdio.h>
 
 extern const struct reader_type fdata_reader;
-
-/* A reader's sum. Between read() and commit(), its `pending` entries are the file. */
-const struct record_sum *fdata_reader_records(const void *reader);
 
 /* Writes the headers in the only order that llvm-bolt reads, and memory records last. */
 void fdata_write(const struct profile *profile, FILE *out);

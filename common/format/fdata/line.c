@@ -18,7 +18,7 @@ static bool ends_field(char byte) {
 static inline void skip_blanks(struct cursor *cursor) {
   for (; *cursor->at == ' ' || *cursor->at == '\t'; cursor->at++)
     if (*cursor->at == '\t')
-      read_log_quirk(cursor->parser->log, QUIRK_TAB, cursor->line);
+      lint_log_quirk(cursor->parser->log, QUIRK_TAB, cursor->line);
 }
 
 static size_t field_length(const char *text) {
@@ -110,7 +110,7 @@ static bool parse_symbol(struct cursor *cursor, uint32_t *symbol) {
     return end && unexpected(cursor, "a name");
   cursor->at = end;
   if (end[-1] == ')' && name + function_name_length(name, (size_t)(end - name)) < end) {
-    read_log_quirk(parser->log, QUIRK_ALIAS_COUNT, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_ALIAS_COUNT, cursor->line);
     parser->needs_grammar = true;
   }
 
@@ -170,9 +170,9 @@ static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
     return unexpected(cursor, sample ? "the end of a sample, as the header says no_lbr"
                                      : "the end of the record");
   if (!memory && parser->has_memory_records)
-    read_log_quirk(parser->log, QUIRK_BRANCH_AFTER_MEMORY, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_BRANCH_AFTER_MEMORY, cursor->line);
   if (line->mispredictions > line->count)
-    read_log_quirk(parser->log, QUIRK_MORE_MISPREDICTIONS, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_MORE_MISPREDICTIONS, cursor->line);
   parser->has_records = true;
   parser->has_memory_records |= memory;
   parser->needs_grammar |= memory;
@@ -184,7 +184,7 @@ static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
 static bool parse_events(struct cursor *cursor) {
   const char *end = rawmemchr(cursor->at, '\n');
   if (memmem(cursor->at, (size_t)(end - cursor->at), "  ", 2))
-    read_log_quirk(cursor->parser->log, QUIRK_HEADER_SPACING, cursor->line);
+    lint_log_quirk(cursor->parser->log, QUIRK_HEADER_SPACING, cursor->line);
   struct header *header = cursor->parser->header;
   struct header stated = *header;
   stated.events = (string_list){0};
@@ -221,17 +221,17 @@ static bool parse_header(struct cursor *cursor) {
                ? error_set(cursor->err, "this is a list of symbols, which has no counts")
                : unexpected(cursor, "a record of a BOLT profile");
   if (samples ? header->samples : header->bolted)
-    read_log_quirk(parser->log, QUIRK_REPEATED_HEADER, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_REPEATED_HEADER, cursor->line);
   else if (parser->has_records)
     return error_set(cursor->err, "the header '%s' comes after records that lack it",
                      samples ? "no_lbr" : "boltedcollection");
   else if (samples && header->bolted)
-    read_log_quirk(parser->log, QUIRK_HEADER_ORDER, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_HEADER_ORDER, cursor->line);
   if (samples)
     return parse_events(cursor);
   header->bolted = true;
   if (*cursor->at == ' ')
-    read_log_quirk(parser->log, QUIRK_HEADER_SPACING, cursor->line);
+    lint_log_quirk(parser->log, QUIRK_HEADER_SPACING, cursor->line);
   skip_blanks(cursor);
   return *cursor->at == '\n' || *cursor->at == '#' || unexpected(cursor, "the end of the header");
 }
@@ -242,10 +242,10 @@ const char *fdata_parse_line(struct fdata_parser *parser, const char *text, stru
   line->kind = FDATA_NOTHING;
   cursor.at += strspn(text, " \t");
   if (*cursor.at == '\n' || *cursor.at == '#') {
-    read_log_quirk(parser->log, QUIRK_SKIPPED_LINE, line->number);
+    lint_log_quirk(parser->log, QUIRK_SKIPPED_LINE, line->number);
   } else {
     if (cursor.at > text)
-      read_log_quirk(parser->log, QUIRK_LEADING_BLANK, line->number);
+      lint_log_quirk(parser->log, QUIRK_LEADING_BLANK, line->number);
     line->kind = FDATA_HEADER;
     if (!(*cursor.at >= '0' && *cursor.at <= '9' ? parse_record(&cursor, line)
                                                  : parse_header(&cursor))) {
@@ -254,7 +254,7 @@ const char *fdata_parse_line(struct fdata_parser *parser, const char *text, stru
       return NULL;
     }
     if (*cursor.at == '#')
-      read_log_quirk(parser->log, QUIRK_TRAILING_COMMENT, line->number);
+      lint_log_quirk(parser->log, QUIRK_TRAILING_COMMENT, line->number);
   }
   return (*cursor.at == '\n' ? cursor.at : (const char *)rawmemchr(cursor.at, '\n')) + 1;
 }

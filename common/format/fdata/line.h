@@ -1,7 +1,7 @@
 /* The grammar of one line of fdata. Private to the fdata reader. */
 #ifndef FORMAT_FDATA_LINE_H
 #define FORMAT_FDATA_LINE_H
-#include "format/read_log.h"
+#include "format/lint_log.h"
 #include "sum/record_sum.h"
 
 enum fdata_line_kind { FDATA_NOTHING, FDATA_HEADER, FDATA_CODE, FDATA_MEMORY };
@@ -10,7 +10,7 @@ enum fdata_line_kind { FDATA_NOTHING, FDATA_HEADER, FDATA_CODE, FDATA_MEMORY };
 struct fdata_parser {
   struct record_sum *sum; /* Takes the symbols. */
   struct text scratch;
-  struct read_log *log;
+  struct lint_log *log;
   struct header *header;
   bool has_records, has_memory_records;
   bool needs_grammar; /* From here on, a line may have a quirk that a forecast would hide. */

@@ -1,6 +1,6 @@
 /* Reads fdata. Hosts of one fleet list mostly the same records in the same order, so each record
  * remembers its follower, and a line that spells the follower is neither parsed nor hashed. Any
- * other line goes to the grammar in fdata_line.c. */
+ * other line goes to the grammar in line.c. */
 #include "format/fdata/fdata.h"
 
 #include "base/scan.h"
@@ -50,7 +50,7 @@ static inline bool match_key(const struct forecast *forecast, const struct name 
 
 /* Reads the usual short counts, and returns the start of the next line; otherwise NULL. */
 static inline const char *match_counts(const char *text, bool samples,
-                                       struct pending_record *entry) {
+                                       struct pending_record *record) {
   uint32_t others = ~scan_digit_bits(scan_load(text));
   unsigned first = (unsigned)__builtin_ctz(others);
   unsigned start = samples ? 0 : first + 1;
@@ -58,10 +58,10 @@ static inline const char *match_counts(const char *text, bool samples,
   if (first - 1 >= 8 || end - 1 >= 16 || end == start || text[end] != '\n' ||
       (!samples && text[first] != ' '))
     return NULL;
-  entry->mispredictions = samples ? 0 : scan_short_decimal(text, first);
-  entry->count = scan_decimal(text + start, end - start);
+  record->mispredictions = samples ? 0 : scan_short_decimal(text, first);
+  record->count = scan_decimal(text + start, end - start);
   /* More mispredictions than branches is for the grammar to note, with its line. */
-  return entry->mispredictions <= entry->count ? text + end + 1 : NULL;
+  return record->mispredictions <= record->count ? text + end + 1 : NULL;
 }
 
 static uint32_t *link_from_previous(struct reader *reader) {
@@ -77,7 +77,7 @@ take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
   const char *text = in->cursor, *limit = in->limit;
   struct pending_record *first =
       record_sum_reserve(&reader->sum, (size_t)(limit - text) / SHORTEST_LINE + 1);
-  struct pending_record *entry = first;
+  struct pending_record *record = first;
   int tries = reader->misses < 2 * PATIENCE ? LOOKAHEAD : 1;
   for (uint32_t slot = *link_from_previous(reader); slot != INDEX_NONE;
        slot = forecasts[slot].next) {
@@ -86,17 +86,17 @@ take_forecast_lines(struct reader *reader, struct input *in, bool samples) {
         continue;
       break;
     }
-    const char *at = match_counts(text + end_of(&forecasts[slot], 1), samples, entry);
+    const char *at = match_counts(text + end_of(&forecasts[slot], 1), samples, record);
     if (!at)
       break;
-    entry++->slot = slot;
+    record++->slot = slot;
     text = at;
     tries = LOOKAHEAD;
   }
-  size_t lines = (size_t)(entry - first);
+  size_t lines = (size_t)(record - first);
   reader->misses = lines ? 0 : reader->misses + 1;
   if (lines)
-    reader->previous = entry[-1].slot;
+    reader->previous = record[-1].slot;
   reader->sum.pending.count += lines;
   in->cursor = text;
   in->line += lines;
@@ -177,7 +177,7 @@ static bool parse_next(struct reader *reader, struct input *in, struct fdata_lin
     if (next)
       continue;
     struct error reason = *err;
-    if (!read_log_fault(parser->log, line->number, err, "%s", reason.message))
+    if (!lint_log_fault(parser->log, line->number, err, "%s", reason.message))
       return false;
   }
   line->kind = FDATA_NOTHING;
@@ -188,7 +188,7 @@ static bool parse_next(struct reader *reader, struct input *in, struct fdata_lin
 static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wanted,
                               struct error *err) {
   struct record_sum *sum = &reader->sum;
-  struct pending_record *entries = record_sum_reserve(sum, wanted);
+  struct pending_record *records = record_sum_reserve(sum, wanted);
   struct record_key keys[RECORD_BATCH];
   struct fdata_line line = {.key.from = INDEX_NONE};
   if (reader->previous != INDEX_NONE)
@@ -200,7 +200,7 @@ static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wa
     if (line.kind == FDATA_NOTHING)
       break;
     keys[count] = line.key;
-    entries[count] = (struct pending_record){0, line.count, line.mispredictions};
+    records[count] = (struct pending_record){0, line.count, line.mispredictions};
   }
   uint32_t slots[RECORD_BATCH];
   record_sum_slots(sum, keys, count, slots);
@@ -208,13 +208,13 @@ static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wa
   forget_other_kind(reader, reader->parser.header->samples);
   ARRAY_EXTEND(reader->forecasts, sum->slots.count);
   for (size_t i = 0; i < count; i++)
-    __builtin_prefetch(&reader->forecasts.items[entries[i].slot = slots[i]].next);
+    __builtin_prefetch(&reader->forecasts.items[records[i].slot = slots[i]].next);
   for (size_t i = 0; i < count && !reader->parser.needs_grammar; i++)
     learn(reader, slots[i], &keys[i]);
   return true;
 }
 
-static bool read_file(void *self, struct input *in, struct header *header, struct read_log *log,
+static bool read_file(void *self, struct input *in, struct header *header, struct lint_log *log,
                       struct error *err) {
   struct reader *reader = self;
   struct fdata_parser *parser = &reader->parser;
@@ -262,12 +262,8 @@ static void destroy(void *self) {
   free(reader);
 }
 
-const struct record_sum *fdata_reader_records(const void *reader) {
-  return &((const struct reader *)reader)->sum;
-}
-
-static uint64_t weigh(void *reader) {
-  return record_sum_pending_weight(fdata_reader_records(reader));
+static void view(void *reader, struct file_view *file) {
+  file->records = &((struct reader *)reader)->sum;
 }
 
 static bool commit(void *reader, struct weight weight, struct error *err) {
@@ -288,4 +284,4 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   record_sum_finish(&((struct reader *)first)->sum, profile, saturated);
 }
 
-const struct reader_type fdata_reader = {create, destroy, read_file, weigh, commit, join, finish};
+const struct reader_type fdata_reader = {create, destroy, read_file, view, commit, join, finish};

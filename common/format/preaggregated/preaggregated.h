@@ -3,14 +3,10 @@
 #ifndef FORMAT_PREAGGREGATED_PREAGGREGATED_H
 #define FORMAT_PREAGGREGATED_PREAGGREGATED_H
 #include "format/reader.h"
-#include "sum/trace_sum.h"
 
 #include <stdio.h>
 
 extern const struct reader_type preaggregated_reader;
-
-/* The file that a reader has just read, until its commit() or the next read(). */
-const struct trace_sum *preaggregated_reader_file(const void *reader);
 
 /* True if `line`, the first with content and trimmed, starts as a record of this format does. */
 bool preaggregated_detect(struct line line);

@@ -9,7 +9,7 @@ enum { MOST_EVENTS = 256 };
 struct reader {
   struct trace_sum total, file;
   struct text prefixes; /* Of the current record, as trace_sum_objects() takes them. */
-  struct read_log *log;
+  struct lint_log *log;
   uint64_t line, first_sample, first_branch;
 };
 
@@ -27,7 +27,7 @@ bool preaggregated_detect(struct line line) {
 }
 
 static void note(const struct reader *reader, enum quirk quirk) {
-  read_log_quirk(reader->log, quirk, reader->line);
+  lint_log_quirk(reader->log, quirk, reader->line);
 }
 
 /* A build-id is the same in either case; any other name, such as "X", stays as it is. */
@@ -163,19 +163,19 @@ static bool read_lines(struct reader *reader, struct input *in, struct header *h
     if (!input_next_content(in, &line, err))
       return false;
     if (in->line + !line.text > expected)
-      read_log_quirk(reader->log, QUIRK_SKIPPED_LINE, expected);
+      lint_log_quirk(reader->log, QUIRK_SKIPPED_LINE, expected);
     if (!line.text)
       return true;
     reader->line = in->line;
     note_spacing(reader, in, line);
     struct error fault;
     if (!parse_line(reader, line, header, &fault) &&
-        !read_log_fault(reader->log, in->line, err, "%s", fault.message))
+        !lint_log_fault(reader->log, in->line, err, "%s", fault.message))
       return false;
   }
 }
 
-static bool read_file(void *context, struct input *in, struct header *header, struct read_log *log,
+static bool read_file(void *context, struct input *in, struct header *header, struct lint_log *log,
                       struct error *err) {
   struct reader *reader = context;
   trace_sum_free(&reader->file);
@@ -184,7 +184,7 @@ static bool read_file(void *context, struct input *in, struct header *header, st
   if (!read_lines(reader, in, header, err))
     return false;
   if (reader->first_sample && reader->first_branch)
-    read_log_quirk(log, QUIRK_SAMPLES_AND_BRANCHES,
+    lint_log_quirk(log, QUIRK_SAMPLES_AND_BRANCHES,
                    MAX(reader->first_sample, reader->first_branch));
   if (reader->file.slots.count > 0)
     header->format = FORMAT_PREAGGREGATED;
@@ -206,12 +206,8 @@ static void destroy(void *context) {
   free(reader);
 }
 
-const struct trace_sum *preaggregated_reader_file(const void *reader) {
-  return &((const struct reader *)reader)->file;
-}
-
-static uint64_t weigh(void *reader) {
-  return trace_sum_weight(preaggregated_reader_file(reader));
+static void view(void *reader, struct file_view *file) {
+  file->traces = &((struct reader *)reader)->file;
 }
 
 static bool commit(void *context, struct weight weight, struct error *err) {
@@ -230,5 +226,5 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   trace_sum_finish(&((struct reader *)first)->total, profile, saturated);
 }
 
-const struct reader_type preaggregated_reader = {create, destroy, read_file, weigh,
+const struct reader_type preaggregated_reader = {create, destroy, read_file, view,
                                                  commit, join,    finish};

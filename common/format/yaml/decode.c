@@ -1,7 +1,7 @@
 #include "format/yaml/decode.h"
 
+#include "format/yaml/lint.h"
 #include "format/yaml/scalar.h"
-#include "format/yaml/sense.h"
 
 #include <inttypes.h>
 
@@ -20,7 +20,7 @@ static inline bool is_plain_number(enum key key) {
   return key != KEY_UNKNOWN && schema[key].traits == 0 && schema[key].type <= TYPE_HEX64;
 }
 
-void yaml_decoder_start(struct yaml_decoder *decoder, struct read_log *log, struct error *err) {
+void yaml_decoder_start(struct yaml_decoder *decoder, struct lint_log *log, struct error *err) {
   decoder->depth = decoder->builder.depth = decoder->document_count = 0;
   decoder->writer = (struct value_writer){decoder->writer.out, log, &decoder->document.set, err};
   for (enum key key = 0; key < KEY_COUNT; key++)
@@ -75,14 +75,14 @@ static inline bool close_map(struct yaml_decoder *decoder, const struct frame *f
   }
   if (frame->level == LEVEL_FUNCTION) {
     set_item(own, ITEM_FUNCTION, 0, 0, VALUE(FUNCTION_EXEC), VALUE(EXTERN));
-    *ARRAY_PUSH(document->set.entries) = (struct entry){decoder->function_name,
-                                                        (uint32_t)VALUE(FID),
-                                                        (uint32_t)VALUE(NBLOCKS),
-                                                        VALUE(FUNCTION_HASH),
-                                                        document->header.source,
-                                                        frame->line,
-                                                        NULL,
-                                                        count};
+    *ARRAY_PUSH(document->set.functions) = (struct flat_function){decoder->function_name,
+                                                                  (uint32_t)VALUE(FID),
+                                                                  (uint32_t)VALUE(NBLOCKS),
+                                                                  VALUE(FUNCTION_HASH),
+                                                                  document->header.source,
+                                                                  frame->line,
+                                                                  NULL,
+                                                                  count};
     return true;
   }
   if (frame->level == LEVEL_BLOCK) {
@@ -131,7 +131,7 @@ static bool take_unknown(struct yaml_decoder *decoder, struct node *node) {
   bool summed = strings_have(&decoder->options->sum_keys, node->name);
   uint64_t number = 0;
   if (summed && !yaml_parse_scalar(TYPE_U64, node->text, strlen(node->text), &number))
-    return read_log_fault(writer->log, node->line, writer->err,
+    return lint_log_fault(writer->log, node->line, writer->err,
                           "--sum-key needs a whole number for '%.200s'", node->name);
   if (!summed && !value_write_unknown(writer, node))
     return false;
@@ -164,7 +164,7 @@ static bool take_number(struct yaml_decoder *decoder, enum key key, const struct
     decoder->document.header.dfs_order = *value;
   }
   return key != KEY_VERSION || *value == 1 ||
-         read_log_fault(decoder->writer.log, node->line, decoder->writer.err,
+         lint_log_fault(decoder->writer.log, node->line, decoder->writer.err,
                         "profile-version is %" PRIu64 ", but BOLT knows only 1", *value);
 }
 
@@ -173,7 +173,7 @@ static bool take_value(struct yaml_decoder *decoder, enum key key, struct node *
   struct value_writer *writer = &decoder->writer;
   writer->out.length = 0;
   if (decoder->depth == 0)
-    return read_log_fault(writer->log, node->line, writer->err,
+    return lint_log_fault(writer->log, node->line, writer->err,
                           "expected a profile, which is a map of 'header' and 'functions'");
   if (key == KEY_UNKNOWN)
     return take_unknown(decoder, node);
@@ -224,14 +224,14 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
                       "the closing '...' is missing, so the file may be cut off; fetch it again, "
                       "or if it is whole, add a line '...' here");
     if (token->plain)
-      read_log_quirk(writer->log, QUIRK_NO_END_MARKER, MAX(line, 2) - 1);
+      lint_log_quirk(writer->log, QUIRK_NO_END_MARKER, MAX(line, 2) - 1);
     if (writer->log->on_quirk)
-      yaml_sense_check(&decoder->document, writer->log);
+      yaml_lint(&decoder->document, writer->log);
     return yaml_document_finish(&decoder->document, writer) &&
            decoder->on_document(decoder->context, writer->err);
   }
   if (decoder->document_count++ > 0) {
-    read_log_quirk(writer->log, QUIRK_SECOND_DOCUMENT, line);
+    lint_log_quirk(writer->log, QUIRK_SECOND_DOCUMENT, line);
     if (!decoder->on_another_document(decoder->context, writer->err))
       return false;
   }
@@ -286,7 +286,7 @@ static __attribute__((noinline)) bool take_token(struct yaml_decoder *decoder, s
            gather(decoder, token, holes, line);
   }
   frame->seen |= key_bit(key);
-  read_log_key(decoder->writer.log, key, line);
+  lint_log_key(decoder->writer.log, key, line);
 
   const struct key_info *info = &schema[key];
   struct hole scalar = scalar_of(token, holes);
@@ -305,7 +305,7 @@ static __attribute__((noinline)) bool take_token(struct yaml_decoder *decoder, s
 
 bool yaml_decode(struct yaml_decoder *decoder, struct token *tokens, size_t count,
                  const struct hole *holes, uint64_t first_line) {
-  struct read_log *log = decoder->writer.log;
+  struct lint_log *log = decoder->writer.log;
   for (struct token *token = tokens; token < tokens + count; token++) {
     uint64_t line = first_line + token->line;
     if (decoder->depth > 0 && decoder->builder.depth == 0) {

@@ -43,7 +43,7 @@ struct yaml_decoder {
 
 /* Prepares for a file. The first four fields are set, and the rest is zero or from the last file.
  */
-void yaml_decoder_start(struct yaml_decoder *decoder, struct read_log *log, struct error *err);
+void yaml_decoder_start(struct yaml_decoder *decoder, struct lint_log *log, struct error *err);
 /* Takes tokens whose lines count from `first_line`. False if the reader must stop. */
 bool yaml_decode(struct yaml_decoder *decoder, struct token *tokens, size_t count,
                  const struct hole *holes, uint64_t first_line);

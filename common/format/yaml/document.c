@@ -12,8 +12,8 @@ void yaml_document_start(struct yaml_document *document, const char *source) {
   document->header =
       (struct header){FORMAT_YAML, .dfs_order = true, .source = source, .events_source = source};
   struct block_set old = document->set;
-  document->set = (struct block_set){.entries = {old.entries.items, 0, old.entries.capacity}};
-  old.entries.items = NULL;
+  document->set = (struct block_set){.functions = {old.functions.items, 0, old.functions.capacity}};
+  old.functions.items = NULL;
   block_set_free(&old);
   document->items.count = document->outer_items.count = 0;
   document->has_probe_table = false;
@@ -37,11 +37,11 @@ static bool take_flags(struct header *header, const struct node *list,
     while (bit < FLAG_COUNT && strcmp(node->text, flag_name(bit)) != 0)
       bit++;
     if (header->flags >> bit & 1)
-      read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "the flag '%s' stands twice",
+      lint_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "the flag '%s' stands twice",
                         node->text);
     if (bit < FLAG_COUNT)
       header->flags |= 1U << bit;
-    else if (!read_log_fault(writer->log, node->line, writer->err,
+    else if (!lint_log_fault(writer->log, node->line, writer->err,
                              "expected lbr, sample or memevent as a flag, found '%.60s'",
                              node->text))
       return false;
@@ -92,12 +92,12 @@ bool yaml_document_take_header(struct yaml_document *document, enum key key,
   } else if (key == KEY_EVENTS) {
     insert_parts(&header->events, text, ",", true);
     if (strchr(text, ','))
-      read_log_quirk(writer->log, QUIRK_COMMA_IN_EVENTS, node->line);
+      lint_log_quirk(writer->log, QUIRK_COMMA_IN_EVENTS, node->line);
   } else if (key == KEY_HASH_FUNC) {
     header->states_hash_func = true;
     header->xxh3 = strcmp(text, "xxh3") == 0;
     if (!header->xxh3 && strcmp(text, "std-hash") != 0)
-      return read_log_fault(writer->log, node->line, writer->err,
+      return lint_log_fault(writer->log, node->line, writer->err,
                             "expected std-hash or xxh3 for 'hash-func', found '%.60s'", text);
   }
   return true;
@@ -130,41 +130,42 @@ bool yaml_document_take_table(struct yaml_document *document, const struct node 
   if (!guid && !index)
     return true;
   writer->log->cause = QUIRK_BROKEN_PROBES;
-  return read_log_fault(writer->log, node->line, writer->err,
+  return lint_log_fault(writer->log, node->line, writer->err,
                         "in the probe table, 'gh' must give a place in 'hs' for each of 'gs'");
 }
 
-/* The entry of each fid, and another one if a different name claims it too. */
+/* The function of each fid, and another one if a different name claims it too. */
 struct fids {
   struct index index;
   uint32_t *rivals;
 };
 
-uint32_t yaml_find_fid(const struct index *index, const struct entry *entries, uint32_t fid,
-                       struct index_probe *probe) {
+uint32_t yaml_find_fid(const struct index *index, const struct flat_function *functions,
+                       uint32_t fid, struct index_probe *probe) {
   *probe = index_probe(index, fid * 0x9E3779B97F4A7C15U >> 32);
   for (uint32_t id; (id = index_next(index, probe)) != INDEX_NONE;)
-    if (entries[id].fid == fid)
+    if (functions[id].fid == fid)
       return id;
   return NO_FUNCTION;
 }
 
 static struct fids list_fids(const struct block_set *set) {
-  const struct entry *entries = set->entries.items;
-  struct fids fids = {.rivals = allocate(set->entries.count, sizeof *fids.rivals)};
-  for (uint32_t i = 0; i < set->entries.count; i++) {
+  const struct flat_function *functions = set->functions.items;
+  struct fids fids = {.rivals = allocate(set->functions.count, sizeof *fids.rivals)};
+  for (uint32_t i = 0; i < set->functions.count; i++) {
     struct index_probe probe;
-    uint32_t owner = yaml_find_fid(&fids.index, entries, entries[i].fid, &probe);
-    if (owner == NO_FUNCTION && entries[i].fid != 0)
+    uint32_t owner = yaml_find_fid(&fids.index, functions, functions[i].fid, &probe);
+    if (owner == NO_FUNCTION && functions[i].fid != 0)
       index_insert(&fids.index, &probe, i);
-    else if (owner != NO_FUNCTION && strcmp(entries[owner].name.text, entries[i].name.text) != 0)
+    else if (owner != NO_FUNCTION &&
+             strcmp(functions[owner].name.text, functions[i].name.text) != 0)
       fids.rivals[owner] = i;
   }
   return fids;
 }
 
 static bool resolve_calls(struct yaml_document *document, struct value_writer *writer) {
-  const struct entry *entries = document->set.entries.items;
+  const struct flat_function *functions = document->set.functions.items;
   struct fids fids = list_fids(&document->set);
   bool ok = true;
   for (size_t i = 0; ok && i < document->items.count; i++) {
@@ -172,16 +173,16 @@ static bool resolve_calls(struct yaml_document *document, struct value_writer *w
     struct index_probe probe;
     if (item_kind(item) != ITEM_CALL)
       continue;
-    uint32_t callee = item->target = yaml_find_fid(&fids.index, entries, item->target, &probe);
+    uint32_t callee = item->target = yaml_find_fid(&fids.index, functions, item->target, &probe);
     if (callee == NO_FUNCTION || !fids.rivals[callee])
       continue;
-    const struct entry *rival = &entries[fids.rivals[callee]];
+    const struct flat_function *rival = &functions[fids.rivals[callee]];
     fids.rivals[callee] = 0;
     writer->log->cause = QUIRK_REPEATED_FID;
-    ok = read_log_fault(
+    ok = lint_log_fault(
         writer->log, rival->line, writer->err,
         "'%.200s' has the fid %u of '%.200s' on line %" PRIu64 ", so calls to it are ambiguous",
-        rival->name.text, rival->fid, entries[callee].name.text, entries[callee].line);
+        rival->name.text, rival->fid, functions[callee].name.text, functions[callee].line);
   }
   index_free(&fids.index);
   free(fids.rivals);
@@ -194,16 +195,17 @@ static bool is_key(const struct block_set *set, const struct item *item, enum it
          strcmp(names_text(&set->keys, item_key_name(item)), schema[key].name) == 0;
 }
 
-static bool resolve_tree(struct block_set *set, struct entry *entry, struct value_writer *writer) {
-  for (size_t i = 0; i < entry->item_count; i++) {
-    struct item *item = &entry->items[i];
+static bool resolve_tree(struct block_set *set, struct flat_function *flat,
+                         struct value_writer *writer) {
+  for (size_t i = 0; i < flat->item_count; i++) {
+    struct item *item = &flat->items[i];
     if (!is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE))
       continue;
     writer->out.length = 0;
     if (!probe_tree_resolve(item->value, &set->probe_table, &writer->out)) {
-      *item = entry->items[--entry->item_count];
+      *item = flat->items[--flat->item_count];
       writer->log->cause = QUIRK_BROKEN_PROBES;
-      return read_log_fault(writer->log, entry->line, writer->err,
+      return lint_log_fault(writer->log, flat->line, writer->err,
                             "this function's inline tree points beyond the probe table");
     }
     item->value = arena_copy_string(&set->arena, text_string(&writer->out));
@@ -212,21 +214,21 @@ static bool resolve_tree(struct block_set *set, struct entry *entry, struct valu
 }
 
 /* merge-fdata keeps trees and loses their table, and llvm-bolt crashes on the result. */
-static void drop_probes(const struct block_set *set, struct entry *entry) {
+static void drop_probes(const struct block_set *set, struct flat_function *flat) {
   size_t kept = 0;
-  for (size_t i = 0; i < entry->item_count; i++) {
-    const struct item *item = &entry->items[i];
+  for (size_t i = 0; i < flat->item_count; i++) {
+    const struct item *item = &flat->items[i];
     if (!is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE) &&
         !is_key(set, item, ITEM_BLOCK, KEY_PROBES) &&
         !is_key(set, item, ITEM_CALL, KEY_CALL_PROBE) &&
         !is_key(set, item, ITEM_CALL, KEY_CALL_PROBE_NODE) &&
         !is_key(set, item, ITEM_CALL, KEY_CALL_INDIRECT))
-      entry->items[kept++] = *item;
+      flat->items[kept++] = *item;
   }
-  entry->item_count = kept;
+  flat->item_count = kept;
 }
 
-static void note_probe_form(struct block_set *set, const struct read_log *log) {
+static void note_probe_form(struct block_set *set, const struct lint_log *log) {
   const uint64_t *lines = log->key_lines;
   if (lines[KEY_PROBE_MASK] || lines[KEY_PROBE_CALLS] || lines[KEY_PROBE_ICALLS] ||
       lines[KEY_PROBE_NODE])
@@ -237,28 +239,28 @@ static void note_probe_form(struct block_set *set, const struct read_log *log) {
 
 bool yaml_document_finish(struct yaml_document *document, struct value_writer *writer) {
   struct block_set *set = &document->set;
-  set->document = (struct entry){.items = document->outer_items.items,
-                                 .item_count = document->outer_items.count};
+  set->document = (struct flat_function){.items = document->outer_items.items,
+                                         .item_count = document->outer_items.count};
   const char *tree = schema[KEY_INLINE_TREE].name;
   bool has_trees = writer->log->key_lines[KEY_INLINE_TREE] &&
                    names_find(&set->keys, tree, strlen(tree)) != INDEX_NONE;
   bool orphaned = has_trees && !document->has_probe_table;
   if (orphaned)
-    read_log_quirk(writer->log, QUIRK_PROBES_WITHOUT_TABLE,
+    lint_log_quirk(writer->log, QUIRK_PROBES_WITHOUT_TABLE,
                    writer->log->key_lines[KEY_INLINE_TREE]);
   else
     note_probe_form(set, writer->log);
 
   bool ok = resolve_calls(document, writer);
   struct item *items = document->items.items;
-  for (size_t i = 0; i < set->entries.count; i++) {
-    struct entry *entry = &set->entries.items[i];
-    entry->items = items;
-    items += entry->item_count;
+  for (size_t i = 0; i < set->functions.count; i++) {
+    struct flat_function *flat = &set->functions.items[i];
+    flat->items = items;
+    items += flat->item_count;
     if (orphaned)
-      drop_probes(set, entry);
+      drop_probes(set, flat);
     else if (has_trees)
-      ok = ok && resolve_tree(set, entry, writer);
+      ok = ok && resolve_tree(set, flat, writer);
   }
   return ok;
 }

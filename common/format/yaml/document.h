@@ -9,20 +9,21 @@
 struct yaml_document {
   struct header header;
   struct block_set set;
-  /* Until yaml_document_finish(): all entries' items, back to back, and calls hold fids. */
+  /* Until yaml_document_finish(): all functions' items, back to back, and calls hold fids. */
   ARRAY(struct item) items;
   ARRAY(struct item) outer_items; /* Of the top level and the header. */
-  ARRAY(uint64_t) item_lines;     /* For yaml_sense_check(): where each item's map starts. */
+  ARRAY(uint64_t) item_lines;     /* For yaml_lint(): where each item's map starts. */
   bool has_probe_table;
 };
 
 void yaml_document_start(struct yaml_document *document, const char *source);
 void yaml_document_free(struct yaml_document *document);
 
-/* The entry with `fid` among those in `index`; or NO_FUNCTION, and `probe` is ready to insert it.
+/* The function with `fid` among those in `index`; or NO_FUNCTION, and `probe` is ready to insert
+ * it.
  */
-uint32_t yaml_find_fid(const struct index *index, const struct entry *entries, uint32_t fid,
-                       struct index_probe *probe);
+uint32_t yaml_find_fid(const struct index *index, const struct flat_function *functions,
+                       uint32_t fid, struct index_probe *probe);
 
 /* Each of these reports faults through `writer`, and returns false if the reader must stop. */
 
@@ -32,6 +33,6 @@ bool yaml_document_take_header(struct yaml_document *document, enum key key,
 /* Takes a `pseudo_probe_desc` that has passed value_write_known(). */
 bool yaml_document_take_table(struct yaml_document *document, const struct node *node,
                               struct value_writer *writer);
-/* Hands each entry its items, points calls at entries and resolves inline trees. */
+/* Hands each function its items, points calls at functions and resolves inline trees. */
 bool yaml_document_finish(struct yaml_document *document, struct value_writer *writer);
 #endif

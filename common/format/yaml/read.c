@@ -11,7 +11,7 @@ struct reader {
   struct header *header;       /* Of the file being read. */
   struct block_sum *documents; /* Only for a file that has several. */
   struct block_sum *sum;
-  bool owns_sum, samples;
+  bool owns_sum;
 };
 
 bool yaml_detect(struct line line) {
@@ -35,7 +35,7 @@ static bool add_document(void *self, struct error *err) {
 static bool on_document(void *self, struct error *err) {
   struct reader *reader = self;
   const struct header *header = &reader->decoder.document.header;
-  struct read_log *log = reader->decoder.writer.log;
+  struct lint_log *log = reader->decoder.writer.log;
   if (!header_agrees(reader->header, header, err))
     return error_locate(err, log->file, log->quirk_lines[QUIRK_SECOND_DOCUMENT]);
   header_add(reader->header, header);
@@ -55,17 +55,15 @@ static void free_documents(struct reader *reader) {
   reader->documents = NULL;
 }
 
-static bool read_file(void *self, struct input *in, struct header *header, struct read_log *log,
+static bool read_file(void *self, struct input *in, struct header *header, struct lint_log *log,
                       struct error *err) {
   struct reader *reader = self;
   free_documents(reader);
   reader->header = header;
   if (strncmp(in->cursor, "---\n", 4) != 0)
-    read_log_quirk(log, QUIRK_LOOSE_START, 1);
+    lint_log_quirk(log, QUIRK_LOOSE_START, 1);
   yaml_decoder_start(&reader->decoder, log, err);
-  bool ok = yaml_feed_file(&reader->feed, in, &reader->decoder, err);
-  reader->samples = header->samples;
-  return ok;
+  return yaml_feed_file(&reader->feed, in, &reader->decoder, err);
 }
 
 struct block_set *yaml_reader_file(void *self) {
@@ -73,8 +71,8 @@ struct block_set *yaml_reader_file(void *self) {
   return reader->documents ? &reader->documents->set : &reader->decoder.document.set;
 }
 
-static uint64_t weigh(void *reader) {
-  return block_set_weight(yaml_reader_file(reader), ((struct reader *)reader)->samples);
+static void view(void *reader, struct file_view *file) {
+  file->blocks = yaml_reader_file(reader);
 }
 
 static bool commit(void *reader, struct weight weight, struct error *err) {
@@ -115,4 +113,4 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   block_sum_to_profile(reader->sum, false, profile, saturated);
 }
 
-const struct reader_type yaml_reader = {create, destroy, read_file, weigh, commit, join, finish};
+const struct reader_type yaml_reader = {create, destroy, read_file, view, commit, join, finish};

@@ -55,7 +55,7 @@ uint32_t value_note_unknown(struct value_writer *writer, const struct node *node
                             enum level level) {
   uint32_t key = block_set_key(writer->set, node->name, strlen(node->name));
   block_set_note_unknown(writer->set, key, writer->log->file, node->line);
-  read_log_unknown_key(writer->log, node->name, (struct key_place){level, node->line});
+  lint_log_unknown_key(writer->log, node->name, (struct key_place){level, node->line});
   return key;
 }
 
@@ -72,11 +72,11 @@ void value_note_spelling(struct value_writer *writer, const struct node *node, e
   if (node->type != TOKEN_SCALAR)
     return;
   if (info->type == TYPE_STRING && node->plain && !*node->text)
-    read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%s' has no value, not even ''",
+    lint_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%s' has no value, not even ''",
                       info->name);
   bool is_word = info->type == TYPE_BOOL || ((info->traits & IS_LIST) && node_is_null(node));
   if (is_word && !has_usual_case(node->text))
-    read_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%.60s' mixes letter case",
+    lint_log_describe(writer->log, QUIRK_LOOSE_VALUE, node->line, "'%.60s' mixes letter case",
                       node->text);
 }
 
@@ -85,7 +85,7 @@ bool value_refuse(struct value_writer *writer, const struct node *found, enum ke
   const struct key_info *info = &schema[key];
   bool scalar = found->type == TOKEN_SCALAR, quoted = scalar && *found->text;
   const char *kind = scalar ? "nothing" : found->type == TOKEN_MAP ? "a map" : "a list";
-  return read_log_fault(
+  return lint_log_fault(
       writer->log, found->line, writer->err, "expected %s %s '%s', found %s%.60s%s",
       !element && (info->traits & IS_LIST) ? "a list" : yaml_type_description(info->type),
       element ? "in" : "for", info->name, quoted ? "'" : "", quoted ? found->text : kind,
@@ -95,12 +95,12 @@ bool value_refuse(struct value_writer *writer, const struct node *found, enum ke
 bool value_refuse_repeat(struct value_writer *writer, const char *name, uint64_t line) {
   if (writer->log->cause == QUIRK_NONE)
     writer->log->cause = QUIRK_REPEATED_KEY;
-  return read_log_fault(writer->log, line, writer->err, "the key '%.200s' stands twice in one map",
+  return lint_log_fault(writer->log, line, writer->err, "the key '%.200s' stands twice in one map",
                         name);
 }
 
 bool value_refuse_absence(struct value_writer *writer, enum key key, uint64_t line) {
-  return read_log_fault(writer->log, line, writer->err, "this %s lacks the key '%s'",
+  return lint_log_fault(writer->log, line, writer->err, "this %s lacks the key '%s'",
                         level_name(schema[key].level), schema[key].name);
 }
 
@@ -223,7 +223,7 @@ bool value_write_unknown(struct value_writer *writer, struct node *node) {
 }
 
 bool value_write_known(struct value_writer *writer, struct node *node, enum key key) {
-  read_log_key(writer->log, key, node->line);
+  lint_log_key(writer->log, key, node->line);
   if (!(schema[key].traits & IS_LIST))
     return write_typed(writer, node, key);
   if (node->type != TOKEN_LIST && !node_is_null(node))

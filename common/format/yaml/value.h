@@ -2,7 +2,7 @@
  * into a tree, and written out in one canonical spelling, so that equal values have equal text. */
 #ifndef FORMAT_YAML_VALUE_H
 #define FORMAT_YAML_VALUE_H
-#include "format/read_log.h"
+#include "format/lint_log.h"
 #include "format/yaml/tokens.h"
 #include "sum/block_set.h"
 
@@ -35,7 +35,7 @@ bool node_is_null(const struct node *node);
 /* Each of these reports faults to `log`, and returns false if the reader must stop. */
 struct value_writer {
   struct text out;
-  struct read_log *log;
+  struct lint_log *log;
   struct block_set *set; /* Takes note of unknown keys. */
   struct error *err;
 };

@@ -1,4 +1,4 @@
-#include "format/open.h"
+#include "locate/open.h"
 
 #include "format/load.h"
 #include "locate/symbolize.h"

@@ -1,20 +1,20 @@
-#include "format/read_log.h"
+#include "format/lint_log.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-void read_log_start(struct read_log *log, const char *file) {
-  read_log_free(log);
-  *log = (struct read_log){log->on_fault, log->on_quirk, log->context, file};
+void lint_log_start(struct lint_log *log, const char *file) {
+  lint_log_free(log);
+  *log = (struct lint_log){log->on_fault, log->on_quirk, log->context, file};
 }
 
-void read_log_free(struct read_log *log) {
+void lint_log_free(struct lint_log *log) {
   names_free(&log->unknown_keys);
   free(log->unknown_key_places.items);
   memset(&log->unknown_key_places, 0, sizeof log->unknown_key_places);
 }
 
-bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, const char *format,
+bool lint_log_fault(struct lint_log *log, uint64_t line, struct error *err, const char *format,
                     ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -25,23 +25,23 @@ bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, cons
     return error_locate(err, log->file, line);
   log->on_fault(log->context, line, err->message);
   log->cause = QUIRK_NONE;
-  return log->fault_count < READ_LOG_MOST_FAULTS ||
+  return log->fault_count < LINT_LOG_MOST_FAULTS ||
          error_at(err, log->file, line, "reading stops here, at the limit of %d faults",
-                  READ_LOG_MOST_FAULTS);
+                  LINT_LOG_MOST_FAULTS);
 }
 
-static void note(struct read_log *log, enum quirk quirk, uint64_t line, const char *detail) {
+static void note(struct lint_log *log, enum quirk quirk, uint64_t line, const char *detail) {
   if (!log->quirk_lines[quirk])
     log->quirk_lines[quirk] = line;
   if (log->on_quirk)
     log->on_quirk(log->context, line, quirk, detail);
 }
 
-void read_log_quirk(struct read_log *log, enum quirk quirk, uint64_t line) {
+void lint_log_quirk(struct lint_log *log, enum quirk quirk, uint64_t line) {
   note(log, quirk, line, NULL);
 }
 
-void read_log_describe(struct read_log *log, enum quirk quirk, uint64_t line, const char *format,
+void lint_log_describe(struct lint_log *log, enum quirk quirk, uint64_t line, const char *format,
                        ...) {
   char detail[1024];
   va_list arguments;
@@ -51,7 +51,7 @@ void read_log_describe(struct read_log *log, enum quirk quirk, uint64_t line, co
   note(log, quirk, line, detail);
 }
 
-void read_log_unknown_key(struct read_log *log, const char *name, struct key_place place) {
+void lint_log_unknown_key(struct lint_log *log, const char *name, struct key_place place) {
   if (names_intern_string(&log->unknown_keys, name) == log->unknown_key_places.count)
     *ARRAY_PUSH(log->unknown_key_places) = place;
 }

@@ -1,6 +1,6 @@
 /* What a reader noticed in one file, apart from its counts. */
-#ifndef FORMAT_READ_LOG_H
-#define FORMAT_READ_LOG_H
+#ifndef FORMAT_LINT_LOG_H
+#define FORMAT_LINT_LOG_H
 #include "base/names.h"
 #include "base/text.h"
 #include "model/schema.h"
@@ -51,7 +51,7 @@ enum quirk {
   QUIRK_COUNT,
 };
 
-enum { READ_LOG_MOST_FAULTS = 1000 };
+enum { LINT_LOG_MOST_FAULTS = 1000 };
 
 struct key_place {
   enum level level;
@@ -59,9 +59,9 @@ struct key_place {
 };
 
 /* Zero is an empty log that stops at the first fault. */
-struct read_log {
+struct lint_log {
   /* If set, it is given each fault, and the reader goes on wherever it can, for up to
-   * READ_LOG_MOST_FAULTS of them. */
+   * LINT_LOG_MOST_FAULTS of them. */
   void (*on_fault)(void *context, uint64_t line, const char *reason);
   /* If set, it is given each quirk. `detail` is a sentence about it, or NULL. */
   void (*on_quirk)(void *context, uint64_t line, enum quirk quirk, const char *detail);
@@ -81,20 +81,20 @@ struct read_log {
 };
 
 /* Forgets the last file. */
-void read_log_start(struct read_log *log, const char *file);
-void read_log_free(struct read_log *log);
+void lint_log_start(struct lint_log *log, const char *file);
+void lint_log_free(struct lint_log *log);
 
 /* Reports a fault. True if the reader should pass over it and go on; otherwise `err` has
  * "FILE:LINE: reason". */
-bool read_log_fault(struct read_log *log, uint64_t line, struct error *err, const char *format, ...)
+bool lint_log_fault(struct lint_log *log, uint64_t line, struct error *err, const char *format, ...)
     PRINTF_LIKE(4);
-void read_log_quirk(struct read_log *log, enum quirk quirk, uint64_t line);
+void lint_log_quirk(struct lint_log *log, enum quirk quirk, uint64_t line);
 /* The same, with a sentence about it. */
-void read_log_describe(struct read_log *log, enum quirk quirk, uint64_t line, const char *format,
+void lint_log_describe(struct lint_log *log, enum quirk quirk, uint64_t line, const char *format,
                        ...) PRINTF_LIKE(4);
-void read_log_unknown_key(struct read_log *log, const char *name, struct key_place place);
+void lint_log_unknown_key(struct lint_log *log, const char *name, struct key_place place);
 
-static inline void read_log_key(struct read_log *log, enum key key, uint64_t line) {
+static inline void lint_log_key(struct lint_log *log, enum key key, uint64_t line) {
   if (__builtin_expect(!log->key_lines[key], 0))
     log->key_lines[key] = line;
 }

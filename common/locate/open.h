@@ -1,6 +1,6 @@
 /* Opens a profile of any format for a report: with functions, and with its call graph. */
-#ifndef FORMAT_OPEN_H
-#define FORMAT_OPEN_H
+#ifndef LOCATE_OPEN_H
+#define LOCATE_OPEN_H
 #include "model/profile.h"
 
 /* Either may be NULL. */
