@@ -14,7 +14,6 @@ struct fleet *fleet_new(size_t hosts, unsigned threads) {
   fleet->host_count = hosts;
   fleet->scratch = allocate(threads, sizeof *fleet->scratch);
   fleet->threads = threads;
-  fleet->offsets = offset_builds_new(hosts, threads);
   pthread_mutex_init(&fleet->lock, NULL);
   return fleet;
 }
@@ -103,9 +102,14 @@ static void describe(struct fleet *fleet, unsigned thread, const struct loader *
 
   pthread_mutex_lock(&fleet->lock);
   host->kind = kind_of(fleet, header);
-  if (header->format == FORMAT_YAML)
-    hash_builds_observe(&fleet->hashes, host, loader->file.blocks, header->build_id);
+  struct census **census =
+      &fleet->censuses[header->format][header->samples | header->bolted << 1 |
+                                       header->dfs_order << 2 | header->xxh3 << 3];
+  host->census = *census = *census ? *census : census_new(fleet->threads, true);
   pthread_mutex_unlock(&fleet->lock);
+  host->signature = census_add(host->census, thread, &loader->file, loader->log.file,
+                               (size_t)(host - fleet->hosts));
+  host->build_id = host->signature->build_id;
 }
 
 void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
@@ -114,16 +118,11 @@ void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
   *host = (struct host){report, .build = NO_GROUP, .workload = NO_GROUP};
   if (report->has_counts && !report->is_damaged)
     describe(fleet, thread, loader, host);
-  bool has_offsets = host->weight && report->format == FORMAT_FDATA && !report->samples;
-  offset_builds_observe(fleet->offsets, position, thread, host,
-                        has_offsets ? loader->file.records : NULL);
 }
 
 void fleet_free(struct fleet *fleet) {
   if (!fleet)
     return;
-  for (size_t i = 0; i < fleet->host_count; i++)
-    free(fleet->hosts[i].variants);
   for (size_t i = 0; i < fleet->outliers.count; i++)
     free(fleet->outliers.items[i].reason);
   for (size_t i = 0; i < fleet->kinds.count; i++)
@@ -133,8 +132,9 @@ void fleet_free(struct fleet *fleet) {
     free(fleet->scratch[i].hashes.items);
     free(fleet->scratch[i].touched.items);
   }
-  offset_builds_free(fleet->offsets);
-  hash_builds_free(&fleet->hashes);
+  for (size_t format = 0; format < FORMAT_COUNT; format++)
+    for (size_t i = 0; i < COUNT_OF(fleet->censuses[0]); i++)
+      census_free(fleet->censuses[format][i]);
   names_free(&fleet->kind_names);
   pthread_mutex_destroy(&fleet->lock);
   free(fleet->kinds.items);

@@ -1,8 +1,7 @@
 /* --fleet: compares the files with each other, and finds the hosts that stand out. */
 #ifndef CHECK_FLEET_H
 #define CHECK_FLEET_H
-#include "check/hash_builds.h"
-#include "check/offset_builds.h"
+#include "check/host.h"
 #include "format/load.h"
 
 #include <pthread.h>
@@ -27,16 +26,15 @@ struct fleet {
 
   struct symbol_weights *scratch; /* For each thread. */
   unsigned threads;
-  struct offset_builds *offsets;
-  pthread_mutex_t lock; /* For the rest. */
-  struct hash_builds hashes;
+  pthread_mutex_t lock;                      /* For the rest. */
+  struct census *censuses[FORMAT_COUNT][16]; /* By the other traits of the header. */
   struct names kind_names;
   ARRAY(struct header) kinds;
 };
 
 struct fleet *fleet_new(size_t hosts, unsigned threads);
-/* Takes the file that the thread's loader has just read. Call it once for every position, starting
- * them in rising order. The report outlives the fleet. */
+/* Takes the file that the thread's loader has just read. Call it once for every position.
+ * The report outlives the fleet. */
 void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
                    const struct loader *loader, const struct report *report);
 /* After all hosts have been observed. */

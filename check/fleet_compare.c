@@ -1,5 +1,6 @@
 /* Narrows the fleet step by step, to the sound files, their main format, its main build and that
  * build's workloads. Whoever drops out on the way is an outlier. */
+#include "builds/groups.h"
 #include "check/fleet.h"
 #include "check/workloads.h"
 #include "report/figures.h"
@@ -79,28 +80,28 @@ static void keep_main_format(struct fleet *fleet, host_list *hosts) {
 
 /* Even a large second build stops a merge, so all of its hosts are named. */
 static void keep_main_build(struct fleet *fleet, host_list *hosts) {
-  bool has_hashes = hosts->items[0]->report->format == FORMAT_YAML;
-  if (has_hashes)
-    hash_builds_assign(&fleet->hashes, hosts);
-  else
-    offset_builds_assign(fleet->offsets, hosts);
-  fleet->builds = hosts_rank(hosts, offsetof(struct host, build));
+  struct build_member *members = allocate(hosts->count, sizeof *members);
+  for (size_t i = 0; i < hosts->count; i++)
+    members[i].file = hosts->items[i]->signature;
+  builds_group(hosts->items[0]->census, members, hosts->count);
   size_t kept = 0;
   for (size_t i = 0; i < hosts->count; i++) {
     struct host *host = hosts->items[i];
+    host->build = members[i].build;
+    ARRAY_EXTEND(fleet->builds, (size_t)host->build + 1);
+    if (fleet->builds.items[host->build].size++ == 0)
+      fleet->builds.items[host->build].first = host;
     if (host->build == 0) {
       hosts->items[kept++] = host;
       continue;
     }
     struct text reason = {0};
-    text_add_string(&reason, "another build: ");
-    if (has_hashes)
-      hash_builds_explain(&fleet->hashes, host, fleet->builds.items[0].label, &reason);
-    else
-      text_add_string(&reason, "most of its hot functions branch from other offsets");
+    text_add_format(&reason, "another build: %s", members[i].reason);
     name_outlier(fleet, host, ODD_BUILD, host->build, &reason);
+    free(members[i].reason);
   }
   hosts->count = kept;
+  free(members);
 }
 
 static void name_other_workload(struct fleet *fleet, const struct host *host) {

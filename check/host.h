@@ -1,6 +1,7 @@
 /* What --fleet keeps of each file. */
 #ifndef CHECK_HOST_H
 #define CHECK_HOST_H
+#include "builds/census.h"
 #include "check/report.h"
 #include "check/sketch.h"
 
@@ -12,15 +13,9 @@ struct host {
   struct sketch sketch;
   uint32_t kind;            /* Which of the fleet's distinct headers it has. */
   uint32_t build, workload; /* Groups, the largest first; or NO_GROUP. */
-
-  /* YAML, for check/hash_builds.h. */
+  struct census *census;    /* That of all files whose hashes and offsets mean the same. */
+  const struct census_file *signature;
   const char *build_id; /* Or NULL. */
-  uint64_t *variants;   /* A bit for each. */
-  size_t variant_words;
-
-  /* fdata, for check/offset_builds.h. */
-  uint32_t reference;    /* The first that it agrees with, or NO_GROUP. */
-  uint32_t differs_from; /* A bit for each reference. */
 };
 
 typedef ARRAY(struct host *) host_list;

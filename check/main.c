@@ -28,6 +28,11 @@ static bool list_files(const struct settings *settings, struct file_list *list, 
   for (size_t i = 0; i < settings->lists.count; i++)
     if (!file_list_add_lines(list, settings->lists.items[i], err))
       return false;
+  bool has_weights = false;
+  for (size_t i = 0; i < list->files.count; i++)
+    has_weights |= list->files.items[i].weight.whole != 1;
+  if (has_weights)
+    program_say("warning: the weights in the list play no part in a check");
   file_list_drop_links(list);
   return list->files.count > 0 || error_set(err, "no input files; see --help");
 }
@@ -85,6 +90,8 @@ int main(int argc, char **argv) {
   if (program_start(&program, (size_t)argc - 1, argv + 1, &settings.inputs, &status)) {
     struct file_list files = {0};
     struct error err;
+    if (settings.quiet && settings.format == AS_JSON)
+      program_say("warning: -q has no effect on JSON");
     status = list_files(&settings, &files, &err) ? check(&settings, &files) : program_fail(&err);
     file_list_free(&files);
   }

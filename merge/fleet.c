@@ -1,10 +1,11 @@
 #include "merge/fleet.h"
 
 #include "base/threads.h"
+#include "builds/census.h"
+#include "builds/local_names.h"
 #include "merge/normalize.h"
 #include "merge/onto.h"
 #include "merge/progress.h"
-#include "merge/references.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,17 +18,16 @@ struct fleet {
   struct normalizer normalizer;
   unsigned threads;
   struct loader *loaders; /* One for each thread; with --normalize, then one for each stream. */
-  struct reference_checkers *checkers;
+  struct census *census;  /* NULL if builds are not compared. */
   atomic_size_t first_failure; /* The file that `err` is about; SIZE_MAX while all is well. */
 
-  /* Files are read at once, but admitted in turn until the references are settled. */
+  /* Files are read at once, but admitted in turn until one has set the header. */
   pthread_mutex_t lock;
   pthread_cond_t turn_passed;
   size_t turn;
   struct header header;
   struct builds builds; /* For --onto, which admits and adds every file in turn. */
   bool has_content;
-  struct references references;
   struct progress progress;
   size_t skipped;
   string_list *messages;
@@ -35,7 +35,7 @@ struct fleet {
 };
 
 static bool takes_turns(const struct fleet *fleet) {
-  return fleet->options->onto || !fleet->references.settled;
+  return fleet->options->onto || !fleet->has_content;
 }
 
 /* Under the lock: lets a good file's header and warnings count. */
@@ -51,9 +51,37 @@ static bool admit(struct fleet *fleet, struct loader *loader, struct weight weig
   return true;
 }
 
-static bool check_build(struct fleet *fleet, size_t thread, struct error *err) {
-  return references_check(&fleet->references, &fleet->checkers[thread], &fleet->loaders[thread],
-                          err);
+static bool is_one_build(struct census *census, struct error *err) {
+  struct census_file *pair[2];
+  if (!census_find_conflict(census, pair))
+    return true;
+  struct signature a = census_signature(census, pair[0]), b = census_signature(census, pair[1]);
+  struct text reason = {0};
+  signatures_differ(&a, &b, &reason);
+  bool swap = strcmp(pair[0]->name, pair[1]->name) > 0;
+  error_set(err,
+            "%s and %s appear to be from different builds: %s, and BOLT would discard their "
+            "counts; merge each build apart, carry one onto the other with --onto, or pass "
+            "--allow-mixed-builds",
+            pair[swap]->name, pair[!swap]->name, text_string(&reason));
+  text_free(&reason);
+  signature_free(&a);
+  signature_free(&b);
+  return false;
+}
+
+static bool name_locals_once(struct profile *profile, bool must, string_list *messages,
+                             struct error *err) {
+  struct error doubt;
+  if (local_names_fold(profile, &doubt))
+    return true;
+  if (must)
+    return error_set(err,
+                     "%s; merge the profiles of the binary made with --enable-bat apart from the "
+                     "others, or pass --allow-mixed-builds",
+                     doubt.message);
+  strings_add_format(messages, "warning: %s", doubt.message);
+  return true;
 }
 
 /* Under the lock. Of several failures the first in order is reported, as one thread would. */
@@ -94,9 +122,8 @@ static void merge_file(void *context, size_t index, unsigned worker) {
   while (takes_turns(fleet) && fleet->turn != index && index < fleet->first_failure)
     pthread_cond_wait(&fleet->turn_passed, &fleet->lock);
   bool counts = ok && !empty && !put_off && index < fleet->first_failure;
-  bool in_turn = takes_turns(fleet);
   if (counts)
-    ok = admit(fleet, loader, weight, &err) && (!in_turn || check_build(fleet, thread, &err));
+    ok = admit(fleet, loader, weight, &err);
   if (empty)
     strings_add_format(fleet->messages, "%s: warning: the file has no records", loader->log.file);
   if (skipped)
@@ -112,7 +139,9 @@ static void merge_file(void *context, size_t index, unsigned worker) {
 
   if (!counts || !ok || fleet->options->onto)
     return;
-  if ((in_turn || check_build(fleet, thread, &err)) && loader_commit(loader, weight, &err))
+  if (fleet->census)
+    census_add(fleet->census, (unsigned)thread, &loader->file, loader->log.file, position);
+  if (loader_commit(loader, weight, &err))
     return;
   pthread_mutex_lock(&fleet->lock);
   fail(fleet, index, &err);
@@ -166,14 +195,14 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
                         .normalizer = {allocate(files, sizeof(uint64_t)), files},
                         .threads = workers,
                         .loaders = loaders_new(threads, &options->reader),
-                        .checkers = allocate(threads, sizeof *fleet.checkers),
                         .first_failure = SIZE_MAX,
                         .lock = PTHREAD_MUTEX_INITIALIZER,
                         .turn_passed = PTHREAD_COND_INITIALIZER,
-                        .references.settled = options->allow_mixed_builds,
                         .progress = progress_start(files),
                         .messages = messages,
                         .err = err};
+  if (files > 1 && !options->allow_mixed_builds && !options->onto)
+    fleet.census = census_new(threads, false);
   if (options->onto && !builds_start(&fleet.builds, fleet.loaders, options->onto, messages, err))
     fleet.first_failure = 0;
   else
@@ -181,11 +210,15 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   free(fleet.round.items);
   free(fleet.normalizer.totals);
   progress_end(&fleet.progress);
-  for (unsigned i = 0; i < threads; i++)
-    reference_checkers_free(&fleet.checkers[i]);
-  free(fleet.checkers);
-  references_free(&fleet.references);
+  if (fleet.census && fleet.first_failure == SIZE_MAX && !is_one_build(fleet.census, err))
+    fleet.first_failure = 0;
+  census_free(fleet.census);
   struct profile *profile = conclude(&fleet, files, threads);
+  if (profile &&
+      !name_locals_once(profile, files > 1 && !options->allow_mixed_builds, messages, err)) {
+    profile_free(profile);
+    profile = NULL;
+  }
   loaders_free(fleet.loaders, threads);
   header_free(&fleet.header);
   builds_free(&fleet.builds);

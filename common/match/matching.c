@@ -1,6 +1,5 @@
 #include "match/matching.h"
 
-#include "builds/build_check.h"
 #include "match/names.h"
 
 const char *match_kind_name(enum match_kind kind) {
@@ -26,19 +25,14 @@ void matching_free(struct matching *matching) {
   *matching = (struct matching){0};
 }
 
-static const char *build_id(const struct profile *profile) {
-  const char *id = profile->header.build_id;
-  return id && strcmp(id, "<unknown>") != 0 ? id : NULL;
-}
-
 bool match_same_build_id(const struct matching *matching) {
-  const char *a = build_id(matching->profiles[OLD]), *b = build_id(matching->profiles[NEW]);
-  return a && b && strcasecmp(a, b) == 0;
+  return build_ids_agree(matching->profiles[OLD]->header.build_id,
+                         matching->profiles[NEW]->header.build_id);
 }
 
 bool match_other_build_id(const struct matching *matching) {
-  return build_id(matching->profiles[OLD]) && build_id(matching->profiles[NEW]) &&
-         !match_same_build_id(matching);
+  return build_ids_conflict(matching->profiles[OLD]->header.build_id,
+                            matching->profiles[NEW]->header.build_id);
 }
 
 bool match_both_are(const struct matching *matching, enum profile_format format) {
@@ -46,44 +40,11 @@ bool match_both_are(const struct matching *matching, enum profile_format format)
          matching->profiles[NEW]->header.format == format;
 }
 
-static bool starts_site(const struct function *function, size_t record) {
-  return record == 0 ||
-         function->records[record].from_offset != function->records[record - 1].from_offset;
-}
-
-static struct offset_use measure_offsets(const struct function *function) {
-  struct offset_use use = {0, function->weight};
-  for (size_t i = 0; i < function->record_count; i++)
-    use.offsets += starts_site(function, i);
-  return use;
-}
-
-static enum code_verdict judge_offsets(const struct function *old, const struct function *new) {
-  uint64_t shared = 0;
-  for (size_t o = 0, n = 0; o < old->record_count && n < new->record_count;) {
-    int order = COMPARE(old->records[o].from_offset, new->records[n].from_offset);
-    shared += order == 0 && starts_site(old, o);
-    o += order <= 0;
-    n += order > 0;
-  }
-  enum offsets_verdict verdict =
-      offsets_verdict(measure_offsets(old), measure_offsets(new), shared);
-  if (verdict == OFFSETS_TOO_FEW)
-    return CODE_UNKNOWN;
-  return verdict == OFFSETS_AGREE ? CODE_SAME : CODE_CHANGED;
-}
-
 enum code_verdict match_code_verdict(const struct matching *matching, const struct function *old,
                                      const struct function *new) {
-  if (match_both_are(matching, FORMAT_FDATA) && !matching->profiles[OLD]->header.samples)
-    return judge_offsets(old, new);
-  /* A dump's hash leaves padding out, and its number of blocks does not. */
-  if (match_both_are(matching, FORMAT_YAML) && old->nblocks && new->nblocks &&
-      old->nblocks != new->nblocks)
-    return CODE_CHANGED;
-  if (!matching->hashes_comparable || !old->hash || !new->hash)
-    return CODE_UNKNOWN;
-  return old->hash == new->hash ? CODE_SAME : CODE_CHANGED;
+  return builds_compare_functions(&matching->profiles[OLD]->header, old,
+                                  &matching->profiles[NEW]->header, new,
+                                  matching->hashes_comparable);
 }
 
 static int compare_index_with_arc(const void *index, const void *arc) {

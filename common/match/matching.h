@@ -2,7 +2,7 @@
  * match_functions() weigh. */
 #ifndef MATCH_MATCHING_H
 #define MATCH_MATCHING_H
-#include "model/profile.h"
+#include "builds/builds.h"
 
 /* Indexes every array of two in this folder. */
 enum side { OLD, NEW, SIDES };
@@ -28,8 +28,6 @@ void matching_free(struct matching *matching);
 
 /* "name", "common-name", "hash" or "similar"; NULL for MATCH_NONE. */
 const char *match_kind_name(enum match_kind kind);
-
-enum code_verdict { CODE_UNKNOWN, CODE_SAME, CODE_CHANGED };
 
 /* Whether a function of the old profile and one of the new have the same code, by their hashes and
  * numbers of blocks or, in fdata, by their offsets. */

@@ -1,5 +1,7 @@
 #include "model/header.h"
 
+#include "base/count.h"
+
 const char *format_name(enum profile_format format) {
   static const char *const names[] = {"empty", "fdata", "YAML", "pre-aggregated", "function dump"};
   return names[format];
@@ -147,6 +149,26 @@ bool header_agrees(const struct header *a, const struct header *b, struct error 
   return !a->samples || same_events(a, b) || refuse_events(a, b, err);
 }
 
+bool build_id_is_known(const char *id) {
+  return id && *id && strcmp(id, "<unknown>") != 0;
+}
+
+bool build_ids_agree(const char *a, const char *b) {
+  enum { SHORTEST_REAL_ID = 16 }; /* Hex digits, from lld's --build-id=fast. */
+  if (!build_id_is_known(a) || !build_id_is_known(b) || strlen(a) != strlen(b))
+    return false;
+  size_t last = strlen(a) - 1;
+  uint64_t a_digit, b_digit;
+  return strcasecmp(a, b) == 0 ||
+         (last + 1 >= SHORTEST_REAL_ID && strncasecmp(a, b, last) == 0 &&
+          parse_digits(a + last, 1, 16, &a_digit) && parse_digits(b + last, 1, 16, &b_digit) &&
+          (a_digit ^ b_digit) == 1);
+}
+
+bool build_ids_conflict(const char *a, const char *b) {
+  return build_id_is_known(a) && build_id_is_known(b) && !build_ids_agree(a, b);
+}
+
 static void keep_least(char **kept, const char *other) {
   if (other && (!*kept || strcmp(other, *kept) < 0)) {
     free(*kept);
@@ -175,10 +197,14 @@ void header_add(struct header *into, const struct header *from) {
   insert_all(&into->events, &from->events);
   insert_all(&into->origins, &from->origins);
   into->mixes_build_ids |=
-      from->mixes_build_ids ||
-      (into->build_id && from->build_id && strcasecmp(into->build_id, from->build_id) != 0);
+      from->mixes_build_ids || build_ids_conflict(into->build_id, from->build_id);
+  if (build_id_is_known(from->build_id) && !build_id_is_known(into->build_id)) {
+    free(into->build_id);
+    into->build_id = NULL;
+  }
+  if (build_id_is_known(from->build_id) || !into->build_id)
+    keep_least(&into->build_id, from->build_id);
   keep_least(&into->binary_name, from->binary_name);
-  keep_least(&into->build_id, from->build_id);
   into->flags |= from->flags;
   into->states_dfs_order |= from->states_dfs_order;
   into->states_hash_func |= from->states_hash_func;

@@ -60,6 +60,12 @@ size_t header_count_events(const struct header *header);
 void header_add(struct header *into, const struct header *from);
 /* True if function hashes and block ids mean the same under both headers. */
 bool header_hashes_comparable(const struct header *a, const struct header *b);
+/* False for NULL, and for BOLT's "<unknown>". */
+bool build_id_is_known(const char *id);
+/* True if both are known, and name one build or two. A binary that BOLT rewrote has the last bit of
+ * its build-id flipped, and its translated profiles are of the original. */
+bool build_ids_agree(const char *a, const char *b);
+bool build_ids_conflict(const char *a, const char *b);
 /* Leaves the header zero. */
 void header_free(struct header *header);
 #endif

@@ -124,7 +124,7 @@ class Planted(Fleet):
 build 1: 4 hosts, such as hosts/0000
 build 2: 1 host, such as hosts/0002
 build 1, workload 1: 4 hosts, such as hosts/0000
-hosts/0002: outlier: another build: most of its hot functions branch from other offsets
+hosts/0002: outlier: another build: 30 of 30 hot functions branch from other offsets, such as 'f12'
 5 files: 0 errors, 0 warnings, 1 outlier
 """)
         self.assertIn("::error file=hosts/0002,title=boltprof-check outlier::another build",

@@ -138,17 +138,13 @@ class Builds(MergeCase):
     def test_the_way_on(self):
         self.assertEqual(len(self.merge(build(0), build(1), options=["--allow-mixed-builds"]).stdout.split("\n")), 241)
 
-    def test_too_little_evidence_merges(self):
-        self.merge(build(0, functions=7), build(1, functions=7))
-        self.merge(build(0, count=9), build(1, count=9))
-
     def test_one_stranger_among_many_in_any_place(self):
         for place in (0, 3, 6):
             texts = [build(0)] * 6
             texts.insert(place, build(1))
             self.assertRefused(texts, "different builds: 12 of 12")
 
-    def test_a_damaged_or_poor_file_is_no_reference(self):
+    def test_a_damaged_or_poor_file_hides_nothing(self):
         self.merge(build(1, functions=30) + "1 cut", build(0), build(0), options=["--skip-bad"])
         self.write("a", build(0)), self.write("b", build(1)), self.write("c", CLEAN)
         self.assertIn("different builds", self.shell("boltprof-merge <(cat c) a b", status=2).stderr)
