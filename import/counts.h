@@ -55,6 +55,16 @@ struct counts {
   const char *stack_source, *plain_source;
 };
 
+/* The header of plain samples of `event`, from the file `source`. The caller frees it. */
+struct header event_header(const char *event, const char *source);
+/* "cycles", "cycles:u:" and "cpu_core/cycles/:" are one event, as in a merge. "" fits any. */
+bool events_are_same(const char *a, const char *b);
+
+/* True for the events whose samples tell which data an instruction loaded. */
+static inline bool event_samples_memory(const char *event) {
+  return strstr(event, "mem-loads") != NULL;
+}
+
 /* The event's place in `events`, where it is new if need be. */
 uint32_t counts_event(struct counts *counts, const char *name, const char *source);
 /* Adds the stack of a sample of `process`, which has an image. It leaves out the `skipped` newest

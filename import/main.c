@@ -1,7 +1,7 @@
 /* boltprof-import: perf script text in, a mergeable profile out. */
 #include "cli/program.h"
 #include "format/write.h"
-#include "import/inputs.h"
+#include "import/recording.h"
 #include "import/result.h"
 #include "model/release.h"
 
@@ -20,7 +20,7 @@ static bool import(const struct request *request, const struct file_list *files,
   struct counts counts = {0};
   string_list warnings = {0}, summary = {0};
   struct profile *profile = NULL;
-  if (inputs_read(files, &request->settings, request->threads, &counts, &warnings, err))
+  if (recordings_read(files, &request->settings, request->threads, &counts, &warnings, err))
     profile = result_build(&counts, &request->settings, &summary, err);
   program_say_all(&warnings);
   bool ok = profile && profile_write(profile, request->output, err);

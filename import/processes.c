@@ -1,3 +1,7 @@
+/* A sample has a run-time address, and a profile needs the address in the ELF file. The two differ
+ * by the base at which the process has the binary. This file finds that base by pairing each
+ * executable mapping with a segment of the file, and follows it through forks, execs and other
+ * mappings that take its place. */
 #include "import/processes.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "import/recording.h"
 
 #include "import/call_chain.h"
-#include "import/events.h"
 #include "import/identity.h"
+#include "io/each_file.h"
 
 #include <elf.h>
 
@@ -190,12 +190,33 @@ static bool add_sample(void *context, const struct perf_sample *sample, struct e
   return true;
 }
 
-bool recording_read(const char *path, const struct import_settings *settings, struct counts *total,
-                    string_list *warnings, struct error *err) {
-  struct recording recording = {input_name(path), settings, total, warnings};
+struct work {
+  const struct listed_file *files;
+  const struct import_settings *settings;
+  struct counts *counts; /* For each thread. */
+};
+
+static bool read_file(void *context, size_t position, unsigned thread, string_list *warnings,
+                      struct error *err) {
+  struct work *work = context;
+  const char *path = work->files[position].path;
+  struct recording recording = {input_name(path), work->settings, &work->counts[thread], warnings};
   reset(&recording);
   bool ok =
       perf_read(path, &(struct perf_consumer){add_record, add_sample, knows, &recording}, err);
   reset(&recording);
+  return ok;
+}
+
+bool recordings_read(const struct file_list *list, const struct import_settings *settings,
+                     unsigned threads, struct counts *counts, string_list *warnings,
+                     struct error *err) {
+  size_t count = list->files.count;
+  threads = threads_for(threads, count);
+  struct work work = {list->files.items, settings, allocate(threads, sizeof *work.counts)};
+  bool ok = each_file(count, threads, read_file, &work, warnings, err);
+  for (unsigned i = 0; i < threads; i++)
+    counts_join(counts, &work.counts[i]);
+  free(work.counts);
   return ok;
 }

@@ -1,12 +1,13 @@
-/* Follows the stream of records of one file, and counts the samples that lie in the binary. */
+/* Follows the stream of records of each file, and counts the samples that lie in the binary. */
 #ifndef IMPORT_RECORDING_H
 #define IMPORT_RECORDING_H
-#include "base/text.h"
 #include "import/counts.h"
 #include "import/settings.h"
+#include "io/file_list.h"
 
-/* Adds the samples in `path`, which must outlive `total`, and adds whole messages to `warnings`. On
- * failure `total` is fit only to be freed. Threads may read separate files into separate counts. */
-bool recording_read(const char *path, const struct import_settings *settings, struct counts *total,
-                    string_list *warnings, struct error *err);
+/* `threads` is 0 for all usable cores. The warnings come in the order of the list, which must
+ * outlive `counts`, and the error is that of the first bad file. */
+bool recordings_read(const struct file_list *list, const struct import_settings *settings,
+                     unsigned threads, struct counts *counts, string_list *warnings,
+                     struct error *err);
 #endif

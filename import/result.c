@@ -1,7 +1,6 @@
 #include "import/result.h"
 
 #include "binary/instruction.h"
-#include "import/events.h"
 #include "locate/symbolize.h"
 
 #include <inttypes.h>

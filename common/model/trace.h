@@ -1,4 +1,4 @@
-/* The records of pre-aggregated text: branches, straight-line runs and samples, under the ELF
+/* The records of pre-aggregated text: branches, fall-throughs and samples, under the ELF
  * addresses of one binary. A record keeps the kind that its file gave it, so a merge is read by
  * every release that reads its inputs. */
 #ifndef MODEL_TRACE_H
@@ -22,7 +22,7 @@ enum trace_kind {
 enum { TRACE_ADDRESSES = 3 };
 
 #define TRACE_OUTSIDE ((uint64_t)0)
-/* As FROM: no branch is known. As END: no run is known. */
+/* As FROM: no branch is known. As END: no fall-through is known. */
 #define TRACE_UNKNOWN UINT64_MAX
 /* The least of the three values that stand for a missing branch, and not for an address. */
 #define TRACE_FIRST_MARKER (UINT64_MAX - 2)
@@ -44,7 +44,7 @@ struct trace {
 
 /* True if the record holds a taken branch, from its first address to its second. */
 bool trace_has_branch(enum trace_kind kind, const uint64_t *addresses);
-/* True if the record holds a run; it goes from the address at `*start` to the next one. */
+/* True if the record holds a fall-through; it goes from the address at `*start` to the next one. */
 bool trace_has_fall_through(enum trace_kind kind, const uint64_t *addresses, unsigned *start);
 /* The canonical order, for sort(). */
 int trace_compare(const void *a, const void *b);

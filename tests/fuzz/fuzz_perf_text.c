@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct counts counts = {0};
   string_list messages = {0};
   struct error err;
-  if (recording_read(fuzz_file(data, size), &settings, &counts, &messages, &err))
+  struct listed_file file = {fuzz_file(data, size)};
+  if (recordings_read(&(struct file_list){{&file, 1}}, &settings, 1, &counts, &messages, &err))
     profile_free(result_build(&counts, &settings, &messages, &err));
   counts_free(&counts);
   strings_free(&messages);
