@@ -27,11 +27,12 @@ static size_t top_for(const struct settings *settings) {
 }
 
 static bool write_view(const struct settings *settings, struct view *view, struct error *err) {
-  struct output *output = output_open(settings->output, err);
+  struct output *output = settings->format == AS_PPROF
+                              ? output_open_compressed(settings->output, err)
+                              : output_open(settings->output, err);
   if (!output)
     return false;
   FILE *stream = output_stream(output);
-  const char *extension = settings->output ? strrchr(settings->output, '.') : NULL;
   switch (settings->format) {
   case AS_TEXT:
     (settings->dump ? print_dump : print_summary)(stream, view);
@@ -43,7 +44,7 @@ static bool write_view(const struct settings *settings, struct view *view, struc
     print_dot(stream, view);
     break;
   case AS_PPROF:
-    print_pprof(stream, view, !extension || strcmp(extension, ".gz") != 0);
+    print_pprof(stream, view);
     break;
   }
   return output_commit(output, err);

@@ -3,8 +3,7 @@
 #include "show/formats.h"
 
 #include "base/count.h"
-
-#include <zlib.h>
+#include "io/output.h"
 
 /* Field numbers, by message. */
 enum {
@@ -121,33 +120,14 @@ static void add_samples(struct encoder *e) {
   free(shown);
 }
 
-static void write_gzip(FILE *stream, const struct text *bytes) {
-  enum { GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
-  z_stream z = {.next_in = (Bytef *)bytes->bytes, .avail_in = (uInt)bytes->length};
-  if (deflateInit2(&z, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY))
-    out_of_memory();
-  Bytef block[16 << 10];
-  for (int status = Z_OK; status == Z_OK;) {
-    z.next_out = block;
-    z.avail_out = sizeof block;
-    status = deflate(&z, Z_FINISH);
-    fwrite(block, 1, sizeof block - z.avail_out, stream);
-  }
-  deflateEnd(&z);
-}
-
-void print_pprof(FILE *stream, struct view *view, bool compress) {
+void print_pprof(FILE *stream, struct view *view) {
   struct encoder e = {view, .described = allocate(view->profile->function_count, sizeof(bool))};
   add_string(&e, "");
   add_number(&e.profile, PROFILE_DEFAULT_SAMPLE_TYPE, add_sample_type(&e, view_unit(view)));
   add_sample_type(&e, "calls");
   add_mapping(&e, &view->profile->header);
   add_samples(&e);
-  if (compress)
-    write_gzip(stream, &e.profile);
-  else
-    fwrite(e.profile.bytes, 1, e.profile.length, stream);
-  text_free(&e.profile);
+  output_drain_all(stream, &e.profile);
   text_free(&e.message);
   text_free(&e.inner);
   free(e.described);

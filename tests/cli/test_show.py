@@ -290,7 +290,9 @@ class Pprof(ShowCase):
         self.shell("boltprof-show --format=pprof a.fdata > piped")
         for name in ["out.pprof", "out.pb.gz"]:
             self.show("--format=pprof", "-o", name, "a.fdata")
-        for name in ["piped", "out.pprof", "out.pb.gz"]:
+        self.show("--format=pprof", "-o", "out.zst", "a.fdata")
+        self.shell(f"{tool('zstd')} -dc out.zst | gzip > repacked")
+        for name in ["piped", "out.pprof", "out.pb.gz", "repacked"]:
             self.assertEqual(self.decoded(name), {
                 "branches": {("main",): 90, ("a::work(int)/1",): 9, ("leaf",): 1},
                 "calls": {("a::work(int)/1", "main"): 30, ("leaf", "a::work(int)/1"): 9}})
