@@ -61,19 +61,15 @@ static bool hashed_by_two_releases(const struct matching *matching, const namesa
   return list->count >= REHASH_FUNCTIONS;
 }
 
-static void count_builds(struct matching *matching, const namesake_list *list) {
-  size_t verdicts[CODE_CHANGED + 1] = {0};
+static void count_builds(struct matching *matching, const namesake_list *list, bool rehashed) {
   size_t agreeing = 0;
-  for (size_t i = 0; i < list->count; i++) {
-    const struct function *old = list->items[i].functions[OLD],
-                          *new = list->items[i].functions[NEW];
-    enum code_verdict verdict = match_code_verdict(matching, old, new);
-    verdicts[verdict]++;
-    agreeing += verdict == CODE_SAME || match_same_build_id(matching);
-  }
-  /* Offsets disagree by chance, in up to a tenth of the functions of one build. */
-  size_t excused = match_both_are(matching, FORMAT_FDATA) ? verdicts[CODE_SAME] / 8 : 0;
-  matching->two_builds = match_other_build_id(matching) || verdicts[CODE_CHANGED] > excused;
+  for (size_t i = 0; i < list->count; i++)
+    agreeing += match_same_build_id(matching) ||
+                match_code_verdict(matching, list->items[i].functions[OLD],
+                                   list->items[i].functions[NEW]) == CODE_SAME;
+  matching->other_code =
+      !rehashed && builds_differ(matching->profiles[OLD], matching->profiles[NEW]);
+  matching->two_builds = matching->other_code || match_other_build_id(matching);
   matching->one_build = !matching->two_builds && agreeing >= ONE_BUILD_FUNCTIONS;
 }
 
@@ -177,10 +173,10 @@ struct matching match_functions(const struct profile *old, const struct profile 
       matching.partners[side][f].function = NO_FUNCTION;
   }
   namesake_list namesakes = find_namesakes(old, new);
-  matching.hashes_comparable = profile_has_blocks(old) &&
-                               header_hashes_comparable(&old->header, &new->header) &&
-                               !hashed_by_two_releases(&matching, &namesakes);
-  count_builds(&matching, &namesakes);
+  bool hashed = profile_has_blocks(old) && header_hashes_comparable(&old->header, &new->header);
+  bool rehashed = hashed && hashed_by_two_releases(&matching, &namesakes);
+  matching.hashes_comparable = hashed && !rehashed;
+  count_builds(&matching, &namesakes, rehashed);
 
   pair_namesakes(&matching, &namesakes, matching.one_build);
   pair_by_name(&matching, name_unnumbered_key, true);

@@ -18,8 +18,9 @@ struct matching {
   const struct profile *profiles[SIDES];
   struct partner *partners[SIDES]; /* One for each function of that side. */
   bool hashes_comparable;          /* If not, the matching did without hashes. */
-  /* With little evidence, neither is set. */
-  bool two_builds; /* The build-ids differ, or the code of functions that share a name. */
+  /* With little evidence, none of these is set. */
+  bool other_code; /* As builds_differ() says, so a merge of the two would stop. */
+  bool two_builds; /* That, or the build-ids differ. */
   bool unrelated;  /* So few functions share a name that these may be two programs. */
   bool one_build;  /* Many functions share a name, and nothing speaks of a second build. */
 };

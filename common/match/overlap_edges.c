@@ -92,7 +92,8 @@ static void collect_block(const struct collector *collector, const struct block 
 
 static void collect_record(const struct collector *collector, const struct record *record) {
   const struct profile *profile = collector->matching->profiles[collector->side];
-  struct edge edge = {record->from_offset, profile->header.samples ? EDGE_SAMPLES : EDGE_BRANCH,
+  struct edge edge = {record->from_offset,
+                      .kind = profile->header.samples ? EDGE_SAMPLES : EDGE_BRANCH,
                       .callee = {NEW, NO_FUNCTION}, .target = record->to_offset};
   if (record->to != record->from) {
     edge.kind = EDGE_CALL;
@@ -125,23 +126,13 @@ static int compare_edges(const void *left, const void *right) {
   return order ? order : COMPARE(a->target, b->target);
 }
 
-static void join_equal_edges(struct edge_comparison *comparison) {
-  struct edge *edges = comparison->edges.items;
-  sort(edges, comparison->edges.count, sizeof *edges, compare_edges);
-  size_t kept = 0;
-  for (size_t i = 0; i < comparison->edges.count; i++) {
-    if (kept == 0 || compare_edges(&edges[kept - 1], &edges[i]) != 0) {
-      edges[kept++] = edges[i];
-      continue;
-    }
-    struct edge *sum = &edges[kept - 1];
-    for (enum side side = OLD; side < SIDES; side++) {
-      sum->counts[side] = count_add(sum->counts[side], edges[i].counts[side]);
-      sum->mispredictions[side] =
-          count_add(sum->mispredictions[side], edges[i].mispredictions[side]);
-    }
+static void add_edge_counts(void *first, const void *second) {
+  struct edge *sum = first;
+  const struct edge *repeat = second;
+  for (enum side side = OLD; side < SIDES; side++) {
+    sum->counts[side] = count_add(sum->counts[side], repeat->counts[side]);
+    sum->mispredictions[side] = count_add(sum->mispredictions[side], repeat->mispredictions[side]);
   }
-  comparison->edges.count = kept;
 }
 
 /* In fdata, a jump to the function's own first byte is a loop or a recursive call. It is a call if
@@ -214,7 +205,8 @@ void edges_compare(struct edge_comparison *comparison, const struct matching *ma
     for (size_t i = 0; i < function->record_count; i++)
       collect_record(&collector, &function->records[i]);
   }
-  join_equal_edges(comparison);
+  comparison->edges.count = sort_and_fold(comparison->edges.items, comparison->edges.count,
+                                          sizeof(struct edge), compare_edges, add_edge_counts);
   if (!has_blocks)
     find_recursive_calls(comparison, (uint32_t)(new - matching->profiles[NEW]->functions));
   if (!has_blocks && (matching->two_builds || code == CODE_CHANGED))

@@ -9,15 +9,15 @@ enum edge_kind { EDGE_BRANCH, EDGE_CALL, EDGE_SAMPLES };
 /* Places are block ids or fdata offsets, in the new function. */
 struct edge {
   uint64_t source;
-  enum edge_kind kind;
-  uint32_t call; /* Which call of the block: its offset or, if the code changed, its position. */
+  uint64_t target; /* A place; for a call, where it enters the callee. */
+  uint64_t counts[SIDES], mispredictions[SIDES];
   struct callee {
     enum side side; /* NEW, unless the callee is in the old profile alone. */
     uint32_t function;
-  } callee;        /* NO_FUNCTION for a branch or an unknown callee. */
-  uint64_t target; /* A place; for a call, where it enters the callee. */
-  bool guessed;    /* Nothing proves that it leaves the same instruction on both sides. */
-  uint64_t counts[SIDES], mispredictions[SIDES];
+  } callee;      /* NO_FUNCTION for a branch or an unknown callee. */
+  uint32_t call; /* Which call of the block: its offset or, if the code changed, its position. */
+  uint8_t kind;  /* An enum edge_kind. */
+  bool guessed;  /* Nothing proves that it leaves the same instruction on both sides. */
 };
 
 /* Zero is empty. One can serve many pairs in turn; release it with free(edges.items). */

@@ -10,14 +10,13 @@ static int compare_nodes(const void *a, const void *b) {
   return COMPARE(((const struct flow_node *)a)->key, ((const struct flow_node *)b)->key);
 }
 
+static void fold_nodes(void *first, const void *repeat) {
+  (void)first, (void)repeat;
+}
+
 static void settle_nodes(struct flow *flow) {
-  struct flow_node *nodes = flow->nodes.items;
-  sort(nodes, flow->nodes.count, sizeof *nodes, compare_nodes);
-  size_t kept = 0;
-  for (size_t i = 0; i < flow->nodes.count; i++)
-    if (kept == 0 || nodes[kept - 1].key != nodes[i].key)
-      nodes[kept++] = nodes[i];
-  flow->nodes.count = kept;
+  flow->nodes.count = sort_and_fold(flow->nodes.items, flow->nodes.count, sizeof *flow->nodes.items,
+                                    compare_nodes, fold_nodes);
 }
 
 /* The last node whose key is at most `key`. */
@@ -91,17 +90,14 @@ static int compare_edges(const void *a, const void *b) {
   return x->from != y->from ? COMPARE(x->from, y->from) : COMPARE(x->to, y->to);
 }
 
+static void add_edge_counts(void *first, const void *repeat) {
+  struct flow_edge *sum = first;
+  sum->count = count_add(sum->count, ((const struct flow_edge *)repeat)->count);
+}
+
 static void fold_edges(flow_edges *list) {
-  struct flow_edge *edges = list->items;
-  sort(edges, list->count, sizeof *edges, compare_edges);
-  size_t kept = 0;
-  for (size_t i = 0; i < list->count; i++) {
-    if (kept > 0 && compare_edges(&edges[kept - 1], &edges[i]) == 0)
-      edges[kept - 1].count = count_add(edges[kept - 1].count, edges[i].count);
-    else
-      edges[kept++] = edges[i];
-  }
-  list->count = kept;
+  list->count =
+      sort_and_fold(list->items, list->count, sizeof *list->items, compare_edges, add_edge_counts);
 }
 
 static void spread_heat(struct flow *flow) {

@@ -28,6 +28,9 @@ static void add_change(struct review *review, uint32_t old, uint32_t new, enum m
     const struct function *was = change_function(review, &change, OLD);
     const struct function *now = change_function(review, &change, NEW);
     change.code = match_code_verdict(&review->matching, was, now);
+    /* In one build too, two workloads can take such other paths that the offsets disagree. */
+    if (change.code == CODE_CHANGED && was->record_count > 0 && !review->matching.two_builds)
+      change.code = CODE_UNKNOWN;
     change.renamed = match != MATCH_NAME && !name_is_other_local_form(was->name, now->name);
   }
   review->any_selected |= change.selected;
@@ -147,7 +150,6 @@ bool compare_profiles(struct review *review, const struct settings *settings,
       return false;
   *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
   list_changes(review);
-  verdicts_doubt_offsets(review);
   struct scale_test scale = {0};
   if (edges_comparable(&review->matching))
     compare_edges(review, &scale);

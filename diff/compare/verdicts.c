@@ -82,22 +82,19 @@ static void count_change(struct review *review, const struct change *change) {
     count_in(&review->changed, change);
 }
 
-void verdicts_doubt_offsets(struct review *review) {
-  if (!review->matching.one_build || profile_has_blocks(review->matching.profiles[OLD]) ||
-      review->function_overlap >= SAME_WORKLOAD)
-    return;
-  for (size_t i = 0; i < review->changes.count; i++)
-    if (review->changes.items[i].code == CODE_CHANGED)
-      review->changes.items[i].code = CODE_UNKNOWN;
+/* Offsets miss an edit to a small function. A rename hints at one, but is only a guess. */
+static bool hints_at_new_build(const struct review *review) {
+  for (size_t i = 0; i < review->changes.count && !review->matching.hashes_comparable; i++)
+    if (review->changes.items[i].match == MATCH_SIMILAR)
+      return true;
+  return false;
 }
 
 static enum code_verdict judge_code(const struct review *review) {
-  if (review->changed.count > 0)
+  if (review->matching.other_code || review->changed.count > 0)
     return CODE_CHANGED;
-  /* Offsets miss a change to a small function, but a new name shows that there was a new build. */
-  for (size_t i = 0; i < review->changes.count; i++)
-    if (review->changes.items[i].match == MATCH_SIMILAR && !review->matching.hashes_comparable)
-      return CODE_CHANGED;
+  if (hints_at_new_build(review))
+    return CODE_UNKNOWN;
   for (size_t i = 0; i < review->changes.count; i++)
     if (review->changes.items[i].code == CODE_SAME)
       return CODE_SAME;
@@ -107,8 +104,10 @@ static enum code_verdict judge_code(const struct review *review) {
 static enum workload judge_workload(const struct review *review) {
   if (isnan(review->function_overlap))
     return WORKLOAD_UNKNOWN;
-  bool same = review->function_overlap >=
-              (review->code == CODE_CHANGED ? SAME_WORKLOAD_IN_CHANGED_CODE : SAME_WORKLOAD);
+  bool same =
+      review->function_overlap >= (review->code == CODE_CHANGED || hints_at_new_build(review)
+                                       ? SAME_WORKLOAD_IN_CHANGED_CODE
+                                       : SAME_WORKLOAD);
   if (!same)
     return WORKLOAD_DIFFERENT;
   if (review->code != CODE_CHANGED && review->edge_overlap < SAME_WORKLOAD)

@@ -219,8 +219,12 @@ Only in old: 1 function (50.0% of the old weight). Only in new: 1 function (75.0
         cases = [("v1.sort", "v2.sort", "Changed code, same workload."),
                  ("v1.sort", "v1.search", "Same code, different workload."),
                  ("v1.sort", "v2.search", "Changed code, different workload.")]
+        # The offsets of so small an edit prove nothing, and these fdata files merge.
+        unproven = {"v2.sort": "Same hot functions, other paths; the code may or may not have changed.",
+                    "v2.search": "Different workload; the code may or may not have changed."}
         for ending in ("yaml", "fdata", "dump"):
             for old, new, verdict in cases:
+                verdict = unproven.get(new, verdict) if ending == "fdata" else verdict
                 with self.subTest(ending=ending, old=old, new=new):
                     report = self.report(EXAMPLES / f"{old}.{ending}", EXAMPLES / f"{new}.{ending}", status=1)
                     self.assertEqual(report["verdict"], verdict)

@@ -83,6 +83,16 @@ class Bounds(DiffCase):
             self.assertEqual(report["changed_share_is_bound"], is_bound)
 
 
+class Builds(DiffCase):
+    def test_changed_code_is_what_stops_a_merge(self):
+        steady = "".join(branchy(f"g{i}", count=1000) for i in range(20))
+        for moved, shift, count, changed in [(1, 1, 1, False), (2, 1, 1000, True), (1, 168, 1000, False)]:
+            with self.subTest(moved=moved, shift=shift):
+                old, new = (steady + "".join(branchy(f"f{i}", by, count) for i in range(moved)) for by in (0, shift))
+                self.assertEqual(self.report(old, new)["code_changed"], changed)
+                self.boltprof("merge", "old", "new", status=2 if changed else 0)
+
+
 class Options(DiffCase):
     def test_none_is_silently_ignored(self):
         for options, words in [(["--format=json", "--top=3"], "--top is ignored"),
