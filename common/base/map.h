@@ -5,6 +5,8 @@
 #include "base/index.h"
 #include "base/memory.h"
 
+#include <stdbool.h>
+
 #define uthash_fatal(message) out_of_memory()
 #define HASH_FUNCTION(key, length, hash) ((hash) = (unsigned)hash_bytes(key, length))
 #include <uthash.h>
@@ -20,4 +22,15 @@
     }                                                                                              \
   } while (0)
 
+/* A map from a pair of numbers to a number, which serves as a set too. NULL is empty. */
+struct number_map {
+  uint64_t key[2], value;
+  UT_hash_handle hh;
+};
+
+/* The key's item, or NULL. */
+struct number_map *number_map_find(struct number_map *map, uint64_t first, uint64_t second);
+/* Adds the key with `value`. False, with nothing changed, if the key is there. */
+bool number_map_add(struct number_map **map, uint64_t first, uint64_t second, uint64_t value);
+void number_map_free(struct number_map **map);
 #endif

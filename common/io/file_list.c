@@ -65,9 +65,7 @@ static bool claim(struct file_list *list, const char *path, struct stat *status,
   if (!standard && !S_ISFIFO(status->st_mode))
     return true;
   status->st_mode = S_IFIFO;
-  uint64_t identity[] = {status->st_dev, status->st_ino};
-  size_t known = list->streams.list.count;
-  return names_intern(&list->streams, identity, sizeof identity) == known ||
+  return number_map_add(&list->streams, status->st_dev, status->st_ino, 0) ||
          error_at(err, input_name(path), 0,
                   "this stream is named twice, but can be read only once");
 }
@@ -223,6 +221,6 @@ void file_list_sort(struct file_list *list) {
 void file_list_free(struct file_list *list) {
   free(list->files.items);
   arena_free(&list->arena);
-  names_free(&list->streams);
+  number_map_free(&list->streams);
   *list = (struct file_list){0};
 }

@@ -1,8 +1,9 @@
 /* The input files that a command line names: directly, by directory, or through a list. */
 #ifndef IO_FILE_LIST_H
 #define IO_FILE_LIST_H
+#include "base/arena.h"
 #include "base/count.h"
-#include "base/names.h"
+#include "base/memory.h"
 
 #include <sys/types.h>
 
@@ -26,7 +27,7 @@ struct listed_file {
 struct file_list {
   ARRAY(struct listed_file) files;
   struct arena arena;
-  struct names streams; /* The identities of those that can be read only once. */
+  struct number_map *streams; /* The identities of those that can be read only once. */
 };
 
 /* Adds a file, "-", or every regular file below a directory. */

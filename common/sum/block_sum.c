@@ -1,3 +1,6 @@
+/* A file is added in three steps. Under the lock, its functions and keys get the sum's numbers.
+ * Without it, its items are renumbered and sorted. Under the lock again, each function's sorted
+ * items are merged into those of the sum. */
 #include "sum/block_sum.h"
 
 #include "model/schema.h"

@@ -1,13 +1,12 @@
 #include "sum/probes.h"
 
 void probe_table_push(struct probe_table *table, struct probe_origin origin) {
-  if (names_intern(&table->distinct, &origin, sizeof origin) == table->places.count)
-    *ARRAY_PUSH(table->places) = (uint32_t)table->origins.count;
+  number_map_add(&table->places, origin.guid, origin.checksum, table->origins.count);
   *ARRAY_PUSH(table->origins) = origin;
 }
 
 static void push_new(struct probe_table *table, struct probe_origin origin) {
-  if (names_find(&table->distinct, &origin, sizeof origin) == INDEX_NONE)
+  if (!number_map_find(table->places, origin.guid, origin.checksum))
     probe_table_push(table, origin);
 }
 
@@ -36,19 +35,18 @@ void probe_table_rebuild(struct probe_table *table, struct text *yaml) {
   probe_table_free(&old);
 
   struct text guids = {0}, indices = {0}, checksums = {0};
-  struct names seen = {0};
+  struct number_map *seen = NULL;
   for (size_t i = 0; i < table->origins.count; i++) {
     struct probe_origin origin = table->origins.items[i];
-    size_t known = seen.list.count;
-    uint32_t index = names_intern(&seen, &origin.checksum, sizeof origin.checksum);
-    add_hex_element(&guids, origin.guid);
-    text_add_format(&indices, "%s%u", i ? ", " : "", index);
-    if (index == known)
+    if (number_map_add(&seen, origin.checksum, 0, HASH_COUNT(seen)))
       add_hex_element(&checksums, origin.checksum);
+    add_hex_element(&guids, origin.guid);
+    text_add_format(&indices, "%s%u", i ? ", " : "",
+                    (unsigned)number_map_find(seen, origin.checksum, 0)->value);
   }
   text_add_format(yaml, "{ gs: [ %s ], gh: [ %s ], hs: [ %s ] }", text_string(&guids),
                   text_string(&indices), text_string(&checksums));
-  names_free(&seen);
+  number_map_free(&seen);
   text_free(&guids);
   text_free(&indices);
   text_free(&checksums);
@@ -56,8 +54,7 @@ void probe_table_rebuild(struct probe_table *table, struct text *yaml) {
 
 void probe_table_free(struct probe_table *table) {
   free(table->origins.items);
-  free(table->places.items);
-  names_free(&table->distinct);
+  number_map_free(&table->places);
   *table = (struct probe_table){0};
 }
 
@@ -83,7 +80,7 @@ void probe_tree_encode(const char *tree, const struct probe_table *table, struct
     struct probe_origin origin;
     origin.guid = strtoull(tree, &rest, 16);
     origin.checksum = strtoull(rest + 1, &rest, 16);
-    uint32_t place = table->places.items[names_find(&table->distinct, &origin, sizeof origin)];
+    uint32_t place = (uint32_t)number_map_find(table->places, origin.guid, origin.checksum)->value;
     size_t length = strcspn(++rest, "\n");
     text_add_string(yaml, opening);
     if (place != previous)

@@ -5,7 +5,7 @@
  * origin is first the place in decimal, and after probe_tree_resolve() "GUID:CHECKSUM" in hex. */
 #ifndef SUM_PROBES_H
 #define SUM_PROBES_H
-#include "base/names.h"
+#include "base/map.h"
 #include "base/text.h"
 
 struct probe_origin {
@@ -15,8 +15,7 @@ struct probe_origin {
 /* Zero is an empty table. */
 struct probe_table {
   ARRAY(struct probe_origin) origins; /* In the order of `gs`. */
-  struct names distinct;              /* The same origins, as bytes. */
-  ARRAY(uint32_t) places;             /* The first place of each distinct origin. */
+  struct number_map *places;          /* The first place of each distinct origin. */
 };
 
 void probe_table_push(struct probe_table *table, struct probe_origin origin);

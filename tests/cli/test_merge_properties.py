@@ -36,8 +36,9 @@ class Properties(Case):
                 results = set()
                 for threads in (1, 2, 7):
                     rng.shuffle(hosts)
-                    results.add(self.merged(f"-j{threads}", *options,
-                                            *(f"--weighted-input={weights[host]},{host}" for host in hosts)))
+                    inputs = [f"--weighted-input={weights[host]},{self.write(f'{rng.random()}', self.read(host))}"
+                              for host in hosts]
+                    results.add(self.merged(f"-j{threads}", *options, *inputs))
                 self.assertEqual(len(results), 1, name)
             # Streams are taken in the order named, which files are not.
             piped = self.shell("boltprof-merge -j1 " + " ".join(f"<(cat {host})" for host in hosts))

@@ -14,27 +14,33 @@ class Real(Case):
     def packer(self):
         self.command("tar", "-I", tool("zstd"), "-xf", SHARED / "corpus/packer.tar.zst")
 
+    def found(self, pattern, folder=None):
+        paths = sorted((folder or self.dir).glob(pattern))
+        self.assertGreater(len(paths), 1, pattern)
+        return paths
+
     def public(self, name):
         return self.command(tool("zstd"), "-dc", SHARED / f"public/bolt-tests/{name}.zst").stdout
 
     def test_the_behaviour_cases(self):
-        self.command("/usr/bin/python3", SHARED / "tools/run-cases", BIN / "boltprof-merge", *SHARED.glob("cases/*/"))
+        self.command("/usr/bin/python3", SHARED / "tools/run-cases", BIN / "boltprof-merge",
+                     *self.found("cases/*/", SHARED))
 
     def test_no_count_of_a_build_is_lost(self):
         self.packer()
         for version, kind in itertools.product(("1.5.2", "1.5.7"), ("fdata", "yaml")):
-            paths = list(self.dir.glob(f"packer-{version}.*.{kind}"))
+            paths = self.found(f"packer-{version}.*.{kind}")
             self.assertEqual(counts_of(self.boltprof("merge", *paths).stdout),
                              sum((counts_of(path.read_text()) for path in paths), Counter()))
 
     def test_every_pair_of_builds_is_refused(self):
         self.packer()
-        for pair in itertools.product(self.dir.glob("*1.5.2*.fdata"), self.dir.glob("*1.5.7*.fdata")):
+        for pair in itertools.product(self.found("*1.5.2*.fdata"), self.found("*1.5.7*.fdata")):
             self.assertIn("different builds", self.boltprof("merge", *pair, status=2).stderr)
 
     def test_keep_99_halves_the_yaml(self):
         self.packer()
-        paths = list(self.dir.glob("*1.5.7*.yaml"))
+        paths = self.found("*1.5.7*.yaml")
         for inputs in [paths, *([path] for path in paths)]:
             whole, kept = (self.boltprof("merge", f"--keep={percent}", *inputs).stdout for percent in (100, 99))
             self.assertLess(len(kept), len(whole) / 2)

@@ -43,9 +43,8 @@ static bool compose(struct attempt *attempt) {
   return true;
 }
 
-/* True if the map that just opened is the entry after the piece, in the place that it is taken for.
- */
-static bool is_at_next_entry(const struct attempt *attempt) {
+/* True if the map that just opened starts the next piece, at the depth that its cut assumes. */
+static bool is_at_next_piece(const struct attempt *attempt) {
   const struct tokenizer *tokenizer = &attempt->tokenizer;
   if (tokenizer->depth != cut_prefix(attempt->next).tokens || tokenizer->saw_directive)
     return false;
@@ -107,7 +106,7 @@ static bool collect_tokens(struct attempt *attempt) {
     if (token.type == TOKEN_STREAM_END)
       return attempt->next == CUT_FILE && token.line == next_line;
     if (token.type == TOKEN_MAP && attempt->next != CUT_FILE && token.line >= next_line)
-      return token.line == next_line && is_at_next_entry(attempt);
+      return token.line == next_line && is_at_next_piece(attempt);
     if (number < prefix.tokens)
       continue;
     token.line -= prefix.lines;

@@ -1,7 +1,7 @@
 /* Remembers the tokens of each shape of piece, so that libyaml parses a shape only once.
  *
  * A piece is parsed between a prefix, which opens the collections that it lies in, and the start of
- * the entry that follows it. If libyaml arrives at that entry in the state that the next prefix
+ * the piece that follows it. If libyaml arrives at that piece in the state that the next prefix
  * builds, the cut was a true one, and the tokens are those that the whole file would have given. */
 #ifndef FORMAT_YAML_CACHE_H
 #define FORMAT_YAML_CACHE_H

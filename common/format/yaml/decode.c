@@ -1,3 +1,6 @@
+/* Builds a profile's functions from YAML tokens, with a stack of the maps and lists that are open.
+ * The keys that hold the structure and the counts are taken as they come. Any other value, such as
+ * a header string, a probe or an unknown key, is first gathered into a tree (value.h). */
 #include "format/yaml/decode.h"
 
 #include "format/yaml/lint.h"
@@ -5,7 +8,14 @@
 
 #include <inttypes.h>
 
-/* A level's keys are neighbours in the schema, and fewer than 32. */
+/* A bit for each of a level's keys. No two keys of one level share a bit, if the schema keeps the
+ * levels in order and gives none more than 32 keys. */
+#define LEVEL_OF_KEY(name, level, ...) LEVEL_##level) && (LEVEL_##level <=
+#define COUNT_KEY(name, level, ...) +((uint64_t)1 << 6 * LEVEL_##level)
+_Static_assert((LEVEL_TOP <= SCHEMA(LEVEL_OF_KEY) LEVEL_COUNT), "the levels are in order");
+_Static_assert(LEVEL_COUNT <= 10 && !((0 SCHEMA(COUNT_KEY)) & 0x820820820820820U),
+               "each level's six bits of this sum count fewer than 32 keys");
+
 static inline uint32_t key_bit(enum key key) {
   return 1U << (key % 32);
 }

@@ -140,8 +140,9 @@ struct fids {
   uint32_t *rivals;
 };
 
-uint32_t yaml_find_fid(const struct index *index, const struct flat_function *functions,
-                       uint32_t fid, struct index_probe *probe) {
+/* The function with `fid`; or NO_FUNCTION, and `probe` is ready to insert it. */
+static uint32_t find_fid(const struct index *index, const struct flat_function *functions,
+                         uint32_t fid, struct index_probe *probe) {
   *probe = index_probe(index, fid * 0x9E3779B97F4A7C15U >> 32);
   for (uint32_t id; (id = index_next(index, probe)) != INDEX_NONE;)
     if (functions[id].fid == fid)
@@ -154,7 +155,7 @@ static struct fids list_fids(const struct block_set *set) {
   struct fids fids = {.rivals = allocate(set->functions.count, sizeof *fids.rivals)};
   for (uint32_t i = 0; i < set->functions.count; i++) {
     struct index_probe probe;
-    uint32_t owner = yaml_find_fid(&fids.index, functions, functions[i].fid, &probe);
+    uint32_t owner = find_fid(&fids.index, functions, functions[i].fid, &probe);
     if (owner == NO_FUNCTION && functions[i].fid != 0)
       index_insert(&fids.index, &probe, i);
     else if (owner != NO_FUNCTION &&
@@ -173,7 +174,7 @@ static bool resolve_calls(struct yaml_document *document, struct value_writer *w
     struct index_probe probe;
     if (item_kind(item) != ITEM_CALL)
       continue;
-    uint32_t callee = item->target = yaml_find_fid(&fids.index, functions, item->target, &probe);
+    uint32_t callee = item->target = find_fid(&fids.index, functions, item->target, &probe);
     if (callee == NO_FUNCTION || !fids.rivals[callee])
       continue;
     const struct flat_function *rival = &functions[fids.rivals[callee]];

@@ -19,12 +19,6 @@ struct yaml_document {
 void yaml_document_start(struct yaml_document *document, const char *source);
 void yaml_document_free(struct yaml_document *document);
 
-/* The function with `fid` among those in `index`; or NO_FUNCTION, and `probe` is ready to insert
- * it.
- */
-uint32_t yaml_find_fid(const struct index *index, const struct flat_function *functions,
-                       uint32_t fid, struct index_probe *probe);
-
 /* Each of these reports faults through `writer`, and returns false if the reader must stop. */
 
 /* Takes a header key that is not a number. */

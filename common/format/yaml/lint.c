@@ -1,5 +1,7 @@
 #include "format/yaml/lint.h"
 
+#include "base/map.h"
+
 #include <inttypes.h>
 
 /* One function. A block's own item comes before those of its calls and successors. */
@@ -11,36 +13,36 @@ struct scope {
   struct lint_log *log;
 };
 
+struct known_function {
+  const struct flat_function *flat;
+  UT_hash_handle by_name, by_fid;
+};
+
 static void lint_identities(const struct block_set *set, struct lint_log *log) {
-  const struct flat_function *functions = set->functions.items;
-  struct index names = {0}, fids = {0};
-  for (uint32_t i = 0; i < set->functions.count; i++) {
-    const struct flat_function *flat = &functions[i];
-    struct index_probe probe = index_probe(&names, hash_bytes(flat->name.text, flat->name.length));
-    uint32_t earlier;
-    while ((earlier = index_next(&names, &probe)) != INDEX_NONE &&
-           strcmp(functions[earlier].name.text, flat->name.text) != 0)
-      continue;
-    if (earlier == INDEX_NONE)
-      index_insert(&names, &probe, i);
-    else
+  struct known_function *list = allocate(set->functions.count, sizeof *list);
+  struct known_function *names = NULL, *fids = NULL, *earlier;
+  for (size_t i = 0; i < set->functions.count; i++) {
+    const struct flat_function *flat = list[i].flat = &set->functions.items[i];
+    HASH_FIND(by_name, names, flat->name.text, flat->name.length, earlier);
+    if (earlier)
       lint_log_describe(log, QUIRK_REPEATED_NAME, flat->line,
                         "the name '%.200s' is on line %" PRIu64 " too", flat->name.text,
-                        functions[earlier].line);
-    if (flat->fid == 0) {
-      lint_log_quirk(log, QUIRK_ZERO_FID, flat->line);
-      continue;
-    }
-    earlier = yaml_find_fid(&fids, functions, flat->fid, &probe);
-    if (earlier == INDEX_NONE)
-      index_insert(&fids, &probe, i);
+                        earlier->flat->line);
     else
+      HASH_ADD_KEYPTR(by_name, names, flat->name.text, flat->name.length, &list[i]);
+    HASH_FIND(by_fid, fids, &flat->fid, sizeof flat->fid, earlier);
+    if (flat->fid == 0)
+      lint_log_quirk(log, QUIRK_ZERO_FID, flat->line);
+    else if (earlier)
       lint_log_describe(log, QUIRK_REPEATED_FID, flat->line,
                         "'%.200s' has the fid %u of '%.200s' on line %" PRIu64, flat->name.text,
-                        flat->fid, functions[earlier].name.text, functions[earlier].line);
+                        flat->fid, earlier->flat->name.text, earlier->flat->line);
+    else
+      HASH_ADD_KEYPTR(by_fid, fids, &flat->fid, sizeof flat->fid, &list[i]);
   }
-  index_free(&names);
-  index_free(&fids);
+  HASH_CLEAR(by_name, names);
+  HASH_CLEAR(by_fid, fids);
+  free(list);
 }
 
 static void note_beyond(const struct scope *scope, size_t at, enum quirk quirk, uint32_t block) {
@@ -88,19 +90,19 @@ static void lint_block(const struct scope *scope, size_t at) {
 
 /* BOLT adds the edges of a repeated block, but its own count replaces the earlier one. */
 static void lint_repeated_blocks(const struct scope *scope) {
-  struct names counted = {0};
+  struct number_map *counted = NULL;
   for (size_t at = 0; at < scope->flat->item_count; at++) {
     const struct item *item = &scope->items[at];
     uint32_t id = item_block(item);
     if (item->key || item_kind(item) != ITEM_BLOCK)
       continue;
-    if (names_find(&counted, &id, sizeof id) != INDEX_NONE)
+    if (number_map_find(counted, id, 0))
       lint_log_describe(scope->log, QUIRK_REPEATED_BLOCK, scope->lines[at],
                         "block %u of '%.200s' stands twice", id, scope->flat->name.text);
     else if (item->counts[scope->header->samples])
-      names_intern(&counted, &id, sizeof id);
+      number_map_add(&counted, id, 0, 0);
   }
-  names_free(&counted);
+  number_map_free(&counted);
 }
 
 static void lint_function(const struct scope *scope) {

@@ -1,5 +1,5 @@
-/* Cuts YAML text into pieces at function and block entries, and takes the numbers out of a piece,
- * which leaves a shape that recurs. These are guesses about text, not a grammar: yaml_cache.h has
+/* Cuts YAML text into pieces where a function or a block starts, and takes the numbers out of a
+ * piece, which leaves a shape that recurs. These are guesses about text, not a grammar: cache.h has
  * libyaml confirm each shape once. */
 #ifndef FORMAT_YAML_MASK_H
 #define FORMAT_YAML_MASK_H

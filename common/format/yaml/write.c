@@ -78,8 +78,8 @@ INLINE void end_flow_map(struct text *text, const struct attribute *at, bool las
     text_add_string(text, " }, ");
 }
 
-/* llvm-bolt uses only the first entry at a direct call, which has two if one host's file lacked the
- * callee. So the hottest comes first. */
+/* llvm-bolt uses only the first target of a direct call, which has two if one host's file lacked
+ * the callee. So the hottest comes first. */
 static inline int compare_calls(const void *left, const void *right) {
   const struct call *a = left, *b = right;
   bool same_site = a->offset == b->offset;
