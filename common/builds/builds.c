@@ -1,8 +1,6 @@
 /* Applies the rule of signature.c to whole profiles. */
 #include "builds/builds.h"
 
-#include "builds/signature.h"
-
 static bool has_offsets(const struct header *header) {
   return header_location(header) == LOCATION_OFFSET && !header->samples;
 }

@@ -5,9 +5,7 @@
  */
 #ifndef BUILDS_BUILDS_H
 #define BUILDS_BUILDS_H
-#include "model/profile.h"
-
-enum code_verdict { CODE_UNKNOWN, CODE_SAME, CODE_CHANGED };
+#include "builds/signature.h"
 
 /* Whether two functions, of any names, have the same code. Hashes prove it, where both headers mean
  * the same by them (`hashes_comparable`). fdata's offsets only make it likely: in one build of a

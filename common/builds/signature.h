@@ -1,7 +1,9 @@
 /* What a profile shows of its build, and the comparison of two such signatures. */
 #ifndef BUILDS_SIGNATURE_H
 #define BUILDS_SIGNATURE_H
-#include "builds/builds.h"
+#include "model/profile.h"
+
+enum code_verdict { CODE_UNKNOWN, CODE_SAME, CODE_CHANGED };
 
 /* The parts of a name that may hold a hash of the build, as Rust's and ThinLTO's do. */
 struct name_hashes {
