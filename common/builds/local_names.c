@@ -1,6 +1,6 @@
 #include "builds/local_names.h"
 
-#include "builds/signature.h"
+#include "builds/builds.h"
 #include "model/fold.h"
 
 /* The N of a name whose `suffix` is "N" or "FILE/N", or 0 if it is no local name. */
