@@ -1,6 +1,6 @@
 #include "match/names.h"
 
-#include "match/keys.h"
+#include "base/index.h"
 
 #include <ctype.h>
 
@@ -11,7 +11,7 @@ uint64_t name_unnumbered_key(const char *name) {
 uint64_t name_common_key(const char *name) {
   size_t length = name_common_length(name);
   bool cold = memmem(name + length, name_global_length(name) - length, ".cold", strlen(".cold"));
-  return keys_join(hash_bytes(name, length), cold);
+  return hash_bytes(name, length) + cold;
 }
 
 static void add_identifier(word_list *words, const char *text, size_t length) {
