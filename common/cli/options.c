@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include "base/count.h"
-#include "cli/program.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -91,7 +90,7 @@ struct use {
 
 /* Fails if `value` would silently replace another. `uses` holds the last value of each option. */
 static bool note_use(const struct option *option, const char *value, struct use *uses,
-                     struct error *err) {
+                     string_list *warnings, struct error *err) {
   if (!option->value_name || option->set == option_strings)
     return true;
   while (uses->target && uses->target != option->target)
@@ -103,12 +102,13 @@ static bool note_use(const struct option *option, const char *value, struct use 
   error_set(err, "%s%s takes one value, but is given '%s' and '%s'", dashes(option), option->name,
             earlier, value);
   if (option->last_wins)
-    program_say("warning: %s; the last is used", err->message);
+    strings_add_format(warnings, "warning: %s; the last is used", err->message);
   return option->last_wins;
 }
 
 static bool parse(const struct option *const *tables, size_t count, char *const *arguments,
-                  string_list *operands, struct use *uses, struct error *err) {
+                  string_list *operands, struct use *uses, string_list *warnings,
+                  struct error *err) {
   bool ended = false;
   for (size_t i = 0; i < count; i++) {
     const char *argument = arguments[i], *value;
@@ -128,16 +128,16 @@ static bool parse(const struct option *const *tables, size_t count, char *const 
     struct error reason;
     if (!option->set(option, value, &reason))
       return error_set(err, "%s%s: %s", dashes(option), option->name, reason.message);
-    if (!note_use(option, value, uses, err))
+    if (!note_use(option, value, uses, warnings, err))
       return false;
   }
   return true;
 }
 
 bool options_parse(const struct option *const *tables, size_t count, char *const *arguments,
-                   string_list *operands, struct error *err) {
+                   string_list *operands, string_list *warnings, struct error *err) {
   struct use *uses = allocate(count + 1, sizeof *uses);
-  bool ok = parse(tables, count, arguments, operands, uses, err);
+  bool ok = parse(tables, count, arguments, operands, uses, warnings, err);
   free(uses);
   return ok;
 }

@@ -30,6 +30,6 @@ option_setter option_choice;  /* int or enum: the position among the choices in 
 
 /* Appends what is not an option to `operands`. `tables` ends with NULL. */
 bool options_parse(const struct option *const *tables, size_t count, char *const *arguments,
-                   string_list *operands, struct error *err);
+                   string_list *operands, string_list *warnings, struct error *err);
 void options_print_help(FILE *out, const struct option *table);
 #endif

@@ -33,7 +33,9 @@ bool program_start(const struct program *program, size_t count, char *const *arg
   };
   const struct option *tables[] = {program->options, common, NULL};
   struct error err;
-  bool ok = options_parse(tables, count, arguments, operands, &err);
+  string_list warnings = {0};
+  bool ok = options_parse(tables, count, arguments, operands, &warnings, &err);
+  program_say_all(&warnings);
   if (ok && !help && !version)
     return true;
   if (ok && help)
