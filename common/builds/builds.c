@@ -51,14 +51,14 @@ enum code_verdict builds_compare_functions(const struct header *a_header, const 
 static struct signature sign_profile(const struct profile *profile, bool with_hashes) {
   const struct function *functions = profile->functions, *end = functions + profile->function_count;
   struct weight_histogram histogram = {0};
-  uint64_t sample = UINT64_MAX;
-  for (const struct function *function = functions; function < end; function++) {
-    if (!function->weight)
-      continue;
-    histogram_add(&histogram, function->weight);
-    sample = MIN(sample, least_count(function->records, function->record_count));
-  }
+  for (const struct function *function = functions; function < end; function++)
+    if (function->weight)
+      histogram_add(&histogram, function->weight);
   uint64_t least_weight = profile_has_blocks(profile) ? 0 : histogram_least_weight(&histogram);
+  uint64_t sample = UINT64_MAX;
+  for (const struct function *function = functions; function < end; function++)
+    if (function->weight >= least_weight)
+      sample = MIN(sample, least_count(function->records, function->record_count));
   struct signature signature = {profile->header.build_id};
   signature.offsets = allocate(profile->record_count, sizeof *signature.offsets);
   size_t used = 0;

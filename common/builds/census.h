@@ -24,7 +24,8 @@ struct census_file {
 int census_file_order(const void *left, const void *right);
 
 /* For files whose headers agree, read by `loaders` different loaders. Unless `keeps_all` is set,
- * memory follows the code that ran and not the number of files. */
+ * memory follows the code that ran and not the number of files, and it is left to the block sum to
+ * refuse two hashes under one name. */
 struct census *census_new(unsigned loaders, bool keeps_all);
 /* Takes NULL too. */
 void census_free(struct census *census);

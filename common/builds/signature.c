@@ -14,7 +14,7 @@
 #include "base/index.h"
 
 enum {
-  MOST_FUNCTIONS = 400, /* Colder ones add time, and chances of a false alarm. */
+  MOST_FUNCTIONS = 300, /* Colder ones add time, and chances of a false alarm. */
   HOT_PARTS = 100,      /* A hot function has one part in this many of the weight. */
   DENSE_SAMPLES = 10,   /* For each offset. */
   NEAR = 4,             /* Bytes. */
@@ -78,6 +78,10 @@ struct name_hashes name_hashes(const char *name) {
   return hashes;
 }
 
+bool name_may_have_hash(const char *name) {
+  return strncmp(name, "_R", 2) == 0 || strstr(name, "17h") || strstr(name, ".llvm.");
+}
+
 int signature_order(const void *left, const void *right) {
   const struct function_signature *a = left, *b = right;
   if (a->name_hashes.stem != b->name_hashes.stem)
@@ -124,6 +128,9 @@ static bool is_aligned(const struct function_signature *function) {
 static struct offset_counts count_offsets(const struct function_signature *a,
                                           const struct function_signature *b) {
   enum { IN_A = 1, IN_B = 2, IN_BOTH = 3 };
+  if (a->offset_count == b->offset_count &&
+      memcmp(a->offsets, b->offsets, a->offset_count * sizeof *a->offsets) == 0)
+    return (struct offset_counts){a->offset_count};
   struct offset_counts counts = {0};
   uint64_t previous = 0, closest = is_aligned(a) && is_aligned(b) ? NEAR : NEAR - 1;
   unsigned previous_files = 0;

@@ -15,6 +15,8 @@ struct name_hashes {
 enum { UNIT_GENERIC = 1 };
 
 struct name_hashes name_hashes(const char *name);
+/* A quick test: false if the name has no unit. */
+bool name_may_have_hash(const char *name);
 
 struct function_signature {
   const char *name;
@@ -48,7 +50,7 @@ uint64_t histogram_least_weight(const struct weight_histogram *histogram);
 
 bool weight_is_hot(uint64_t weight, uint64_t total);
 /* True if a function was sampled so often that few of its busy branches are missing. `least_count`
- * is the file's, and stands for one sample: the file may have been scaled up. */
+ * of all compared functions stands for one sample: the file may have been scaled up. */
 bool weight_is_dense(uint64_t weight, size_t offsets, uint64_t least_count);
 
 enum code_verdict signature_compare_code(const struct function_signature *a,
