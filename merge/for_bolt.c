@@ -1,32 +1,44 @@
+/* Rewrites a profile so that one release of BOLT reads it. Keys that the release would reject are
+ * dropped, and a message counts them. Where its counts would be lost all the same, it fails. */
 #include "merge/for_bolt.h"
 
-#include "base/names.h"
+#include "base/map.h"
 #include "model/release.h"
 #include "model/trace.h"
 #include "report/figures.h"
 
-struct fitting {
+struct dropped_key {
+  char what[300]; /* "LEVEL key 'NAME'" */
+  uint64_t places;
+  UT_hash_handle hh;
+};
+
+struct rewrite {
   struct profile *profile;
   unsigned release;
   bool drops_probes;
-  struct names dropped; /* Each "key 'x' from the LEVEL". */
-  ARRAY(uint64_t) times;
+  struct dropped_key *dropped;
 };
 
-static bool knows(const struct fitting *self, enum key key) {
+static bool knows(const struct rewrite *self, enum key key) {
   return key != KEY_UNKNOWN && (releases_knowing(key) & release_bit(self->release));
 }
 
-static void count_dropped(struct fitting *self, const char *key, enum level level) {
-  char what[300];
+static void count_dropped(struct rewrite *self, const char *key, enum level level) {
+  char what[sizeof self->dropped->what];
   snprintf(what, sizeof what, "%s key '%.200s'", level_name(level), key);
-  uint32_t id = names_intern_string(&self->dropped, what);
-  ARRAY_EXTEND(self->times, (size_t)id + 1);
-  self->times.items[id]++;
+  struct dropped_key *dropped;
+  HASH_FIND_STR(self->dropped, what, dropped);
+  if (!dropped) {
+    dropped = allocate(1, sizeof *dropped);
+    memcpy(dropped->what, what, sizeof what);
+    HASH_ADD_STR(self->dropped, what, dropped);
+  }
+  dropped->places++;
 }
 
 /* `value` is in the reader's canonical spelling, where a key lies between a space and a colon. */
-static bool knows_inner_keys(const struct fitting *self, const char *value, enum level level) {
+static bool knows_inner_keys(const struct rewrite *self, const char *value, enum level level) {
   for (const char *colon = value; (colon = strchr(colon, ':')); colon++) {
     const char *space = memrchr(value, ' ', (size_t)(colon - value));
     if (!space || !knows(self, schema_find(level, space + 1, (size_t)(colon - space - 1))))
@@ -36,7 +48,7 @@ static bool knows_inner_keys(const struct fitting *self, const char *value, enum
 }
 
 /* The keys of one form of probes refer to each other, so they stay or go together. */
-static void judge_probes(struct fitting *self, const struct attribute **list, enum level level) {
+static void judge_probes(struct rewrite *self, const struct attribute **list, enum level level) {
   for (const struct attribute *at = *list; at && !self->drops_probes; at = at->next) {
     enum key key = schema_find(level, at->key, strlen(at->key));
     self->drops_probes =
@@ -46,7 +58,7 @@ static void judge_probes(struct fitting *self, const struct attribute **list, en
 }
 
 /* An attribute is a probe key or an unknown one. */
-static void drop_attributes(struct fitting *self, const struct attribute **list, enum level level) {
+static void drop_attributes(struct rewrite *self, const struct attribute **list, enum level level) {
   const struct attribute *at = *list;
   for (*list = NULL; at; at = at->next) {
     if (self->drops_probes || schema_find(level, at->key, strlen(at->key)) == KEY_UNKNOWN) {
@@ -60,8 +72,8 @@ static void drop_attributes(struct fitting *self, const struct attribute **list,
   }
 }
 
-static inline void each_attribute_list(struct fitting *self,
-                                       void (*visit)(struct fitting *, const struct attribute **,
+static inline void each_attribute_list(struct rewrite *self,
+                                       void (*visit)(struct rewrite *, const struct attribute **,
                                                      enum level)) {
   struct profile *profile = self->profile;
   visit(self, &profile->attributes, LEVEL_TOP);
@@ -81,14 +93,14 @@ static inline void each_attribute_list(struct fitting *self,
 }
 
 /* True, and counted, if a key that is `present` must go. */
-static bool drops(struct fitting *self, enum key key, bool present) {
+static bool drops(struct rewrite *self, enum key key, bool present) {
   if (!present || knows(self, key))
     return false;
   count_dropped(self, schema[key].name, schema[key].level);
   return true;
 }
 
-static void drop_newer_keys(struct fitting *self) {
+static void drop_newer_keys(struct rewrite *self) {
   struct profile *profile = self->profile;
   if (drops(self, KEY_DFS_ORDER, profile->header.states_dfs_order))
     profile->header.states_dfs_order = false;
@@ -122,7 +134,7 @@ static bool has_block_hashes(const struct profile *profile) {
   return false;
 }
 
-static bool check_hashes(const struct fitting *self, struct error *err) {
+static bool check_hashes(const struct rewrite *self, struct error *err) {
   const struct header *header = &self->profile->header;
   if (releases_hashing_like(header, has_block_hashes(self->profile)) & release_bit(self->release))
     return true;
@@ -138,17 +150,16 @@ static bool check_hashes(const struct fitting *self, struct error *err) {
                    self->release, reason);
 }
 
-static bool fit_yaml(struct fitting *self, string_list *messages, struct error *err) {
+static bool rewrite_yaml(struct rewrite *self, string_list *messages, struct error *err) {
   if (!check_hashes(self, err))
     return false;
   drop_newer_keys(self);
   each_attribute_list(self, judge_probes);
   each_attribute_list(self, drop_attributes);
   respell_event(&self->profile->header, messages);
-  for (uint32_t id = 0; id < self->times.count; id++)
+  for (const struct dropped_key *key = self->dropped; key; key = key->hh.next)
     strings_add_format(messages, "for BOLT %u, dropped the %s in %s place%s", self->release,
-                       names_text(&self->dropped, id), figure_count(self->times.items[id]).text,
-                       plural(self->times.items[id]));
+                       key->what, figure_count(key->places).text, plural(key->places));
   if (!self->profile->header.xxh3)
     strings_add_format(messages,
                        "warning: std-hash differs in each release, so BOLT %u can use the result "
@@ -157,7 +168,7 @@ static bool fit_yaml(struct fitting *self, string_list *messages, struct error *
   return true;
 }
 
-static bool fit_traces(const struct fitting *self, string_list *messages, struct error *err) {
+static bool rewrite_traces(const struct rewrite *self, string_list *messages, struct error *err) {
   struct profile *profile = self->profile;
   bool reads_all = releases_with(READS_EVERY_TRACE) & release_bit(self->release), dropped = false;
   for (size_t i = 0; i < profile->trace_count; i++) {
@@ -197,16 +208,15 @@ static bool has_counts(const struct profile *profile) {
 bool for_bolt(struct profile *profile, unsigned release, string_list *messages, struct error *err) {
   if (!has_counts(profile))
     return error_set(err, "the result has no counts, so it is of no use to BOLT %u", release);
-  struct fitting self = {profile, release};
+  struct rewrite self = {profile, release};
   enum profile_format format = profile->header.format;
-  bool ok = format == FORMAT_YAML ? fit_yaml(&self, messages, err)
-                                  : format == FORMAT_FDATA || fit_traces(&self, messages, err);
+  bool ok = format == FORMAT_YAML ? rewrite_yaml(&self, messages, err)
+                                  : format == FORMAT_FDATA || rewrite_traces(&self, messages, err);
   if (ok && !(releases_with(WAS_RUN) & release_bit(release)))
     strings_add_format(messages,
                        "note: boltprof's tests did not run BOLT %u; what it reads is "
                        "inferred from LLVM's history",
                        release);
-  names_free(&self.dropped);
-  free(self.times.items);
+  MAP_FREE(self.dropped);
   return ok;
 }

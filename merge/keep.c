@@ -1,9 +1,8 @@
 #include "merge/keep.h"
 
 #include "base/count.h"
-#include "base/names.h"
 
-static int compare_heat(const void *left, const void *right, void *functions) {
+static int compare_weights(const void *left, const void *right, void *functions) {
   uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
   const struct function *list = functions;
   return list[a].weight != list[b].weight ? COMPARE(list[b].weight, list[a].weight) : COMPARE(a, b);
@@ -19,7 +18,7 @@ static bool *choose(const struct profile *profile, double percent, string_list *
     order[f] = f;
     total += profile->functions[f].weight;
   }
-  qsort_r(order, count, sizeof *order, compare_heat, profile->functions);
+  qsort_r(order, count, sizeof *order, compare_weights, profile->functions);
   fine_count wanted = total * (uint64_t)MAX(percent * PARTS_PER_PERCENT + 0.5, 1);
   bool *kept = allocate(count, sizeof *kept);
   for (; held * 100 * PARTS_PER_PERCENT < wanted; taken++) {
@@ -35,15 +34,10 @@ static bool *choose(const struct profile *profile, double percent, string_list *
 /* A memory record names its instruction's function under another kind. */
 static bool *choose_symbols(const struct profile *profile, const bool *kept) {
   bool *symbols = allocate(profile->symbol_count, sizeof *symbols);
-  struct names spellings = {0};
   for (uint32_t i = 0; i < profile->symbol_count; i++) {
-    const struct symbol *symbol = &profile->symbols[i];
-    if (symbol->kind == SYMBOL_CODE && (symbols[i] = kept[symbol->function]))
-      names_intern(&spellings, symbol->spelling, symbol->length);
-    else if (symbol->kind == SYMBOL_MEMORY)
-      symbols[i] = names_find(&spellings, symbol->spelling, symbol->length) != INDEX_NONE;
+    uint32_t function = profile_symbol_function(profile, i);
+    symbols[i] = function != NO_FUNCTION && kept[function];
   }
-  names_free(&spellings);
   return symbols;
 }
 

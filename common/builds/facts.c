@@ -10,6 +10,7 @@ struct symbol_use {
 /* Consecutive records of one function. */
 struct run {
   uint32_t symbol, end;
+  uint64_t weight_so_far;
 };
 
 static uint32_t name_number(struct facts *facts, const char *name, size_t length) {
@@ -72,17 +73,29 @@ static void catch_up(struct fact_finder *finder, const struct record_sum *sum) {
   ARRAY_EXTEND(finder->slot_facts, sum->slots.count);
 }
 
-/* Weights only pick the functions to look at, so they may wrap around. */
-static void weigh_functions(struct fact_finder *finder, const struct record_sum *sum) {
+/* Runs are too short for a branch at their end to be predicted, so each record rewrites its run.
+ * Weights only pick the functions to look at, and may wrap around. */
+static void find_runs(struct fact_finder *finder, const struct record_sum *sum) {
   const struct pending_record *records = sum->pending.items;
   const uint32_t *symbols = finder->slot_symbols.items;
-  finder->runs.count = finder->used_symbols.count = 0;
-  for (size_t i = 0, count = sum->pending.count; i < count;) {
-    uint32_t number = symbols[records[i].slot];
-    uint64_t weight = 0;
-    for (; i < count && symbols[records[i].slot] == number; i++)
-      weight += records[i].count;
-    *ARRAY_PUSH(finder->runs) = (struct run){number, (uint32_t)i};
+  ARRAY_RESERVE(finder->runs, sum->pending.count);
+  struct run *runs = finder->runs.items, run = {INDEX_NONE};
+  size_t count = 0;
+  for (size_t i = 0, end = sum->pending.count; i < end; i++) {
+    uint32_t symbol = symbols[records[i].slot];
+    count += symbol != run.symbol;
+    run = (struct run){symbol, (uint32_t)i + 1, run.weight_so_far + records[i].count};
+    runs[count - 1] = run;
+  }
+  finder->runs.count = count;
+}
+
+static void weigh_functions(struct fact_finder *finder) {
+  const struct run *runs = finder->runs.items;
+  finder->used_symbols.count = 0;
+  for (size_t r = 0; r < finder->runs.count; r++) {
+    uint32_t number = runs[r].symbol;
+    uint64_t weight = runs[r].weight_so_far - (r ? runs[r - 1].weight_so_far : 0);
     struct symbol_use *symbol = &finder->symbols.items[number];
     if (!symbol->is_code || weight == 0)
       continue;
@@ -135,7 +148,8 @@ void fact_finder_start(struct fact_finder *finder, const struct file_view *view)
   if (!view->records)
     return;
   catch_up(finder, view->records);
-  weigh_functions(finder, view->records);
+  find_runs(finder, view->records);
+  weigh_functions(finder);
   if (!view->header->samples)
     note_known_offsets(finder, view->records);
 }

@@ -11,6 +11,7 @@
  * bench/builds measures what the constants below catch, and what they refuse wrongly. */
 #include "builds/signature.h"
 
+#include "base/count.h"
 #include "base/index.h"
 
 enum {
@@ -109,7 +110,7 @@ bool weight_is_hot(uint64_t weight, uint64_t total) {
 }
 
 bool weight_is_dense(uint64_t weight, size_t offsets, uint64_t least_count) {
-  return offsets > 0 && weight / offsets / MAX(least_count, 1) >= DENSE_SAMPLES;
+  return offsets > 0 && weight >= count_multiply(DENSE_SAMPLES * offsets, MAX(least_count, 1));
 }
 
 struct offset_counts {

@@ -9,8 +9,7 @@ static void fold_records(struct profile *profile, const uint32_t *into) {
   for (uint32_t i = 0; i < profile->symbol_count; i++) {
     const struct symbol *symbol = &profile->symbols[i];
     const char *name = symbol_unescape(&profile->arena, symbol->spelling);
-    uint32_t function =
-        symbol->kind == SYMBOL_MEMORY ? profile_find(profile, name) : symbol->function;
+    uint32_t function = profile_symbol_function(profile, i);
     symbols[i] =
         builder_symbol(&builder, symbol->kind,
                        function == NO_FUNCTION ? name : profile->functions[into[function]].name);

@@ -26,6 +26,16 @@ uint32_t profile_find(const struct profile *profile, const char *name) {
   return found ? (uint32_t)(found - profile->functions) : NO_FUNCTION;
 }
 
+uint32_t profile_symbol_function(const struct profile *profile, uint32_t symbol) {
+  if (profile->symbols[symbol].kind != SYMBOL_MEMORY)
+    return profile->symbols[symbol].function;
+  struct arena scratch = {0};
+  uint32_t function =
+      profile_find(profile, symbol_unescape(&scratch, profile->symbols[symbol].spelling));
+  arena_free(&scratch);
+  return function;
+}
+
 static int compare_id_with_block(const void *id, const void *block) {
   return COMPARE(*(const uint32_t *)id, ((const struct block *)block)->id);
 }

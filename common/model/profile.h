@@ -120,6 +120,8 @@ void profile_free(struct profile *profile);
 
 /* The function's index, or NO_FUNCTION. */
 uint32_t profile_find(const struct profile *profile, const char *name);
+/* The function that an fdata symbol names, in a memory record too; or NO_FUNCTION. */
+uint32_t profile_symbol_function(const struct profile *profile, uint32_t symbol);
 /* The listed block with this id, or NULL. */
 struct block *function_find_block(const struct function *function, uint32_t id);
 /* True for LOCATION_BLOCK, and for LOCATION_OFFSET. */
