@@ -1,10 +1,10 @@
 /* boltprof-check: is a profile valid, which BOLT reads it, and which host is the odd one. */
-#include "check/print.h"
+#include "check/print/print.h"
 #include "cli/program.h"
 #include "io/output.h"
 
 struct settings {
-  struct survey_options survey;
+  struct summary_options summary;
   enum { AS_TEXT, AS_JSON, AS_GITHUB } format;
   const char *output;
   string_list inputs, lists;
@@ -37,32 +37,32 @@ static bool list_files(const struct settings *settings, struct file_list *list, 
   return list->files.count > 0 || error_set(err, "no input files; see --help");
 }
 
-static bool write_result(const struct settings *settings, const struct survey *survey,
+static bool write_result(const struct settings *settings, const struct summary *summary,
                          struct error *err) {
   struct output *output = output_open(settings->output, err);
   if (!output)
     return false;
   if (settings->format == AS_JSON)
-    print_json(output_stream(output), survey);
+    print_json(output_stream(output), summary);
   else if (settings->format == AS_GITHUB)
-    print_github(output_stream(output), survey);
+    print_github(output_stream(output), summary);
   else
-    print_text(output_stream(output), survey, settings->quiet, output_uses_colour(output));
+    print_text(output_stream(output), summary, settings->quiet, output_uses_colour(output));
   return output_commit(output, err);
 }
 
 static int check(const struct settings *settings, const struct file_list *files) {
-  struct survey survey = survey_run(files, settings->survey);
-  for (size_t i = 0; i < survey.report_count; i++)
-    if (survey.reports[i].trouble)
-      program_say("%s", survey.reports[i].trouble);
-  int status = survey.unreadable       ? STATUS_TROUBLE
-               : survey_found(&survey) ? STATUS_FOUND
-                                       : STATUS_OK;
+  struct summary summary = summary_run(files, settings->summary);
+  for (size_t i = 0; i < summary.report_count; i++)
+    if (summary.reports[i].unreadable)
+      program_say("%s", summary.reports[i].unreadable);
+  int status = summary.unreadable               ? STATUS_TROUBLE
+               : summary_has_findings(&summary) ? STATUS_FOUND
+                                                : STATUS_OK;
   struct error err;
-  if (!write_result(settings, &survey, &err))
+  if (!write_result(settings, &summary, &err))
     status = program_fail(&err);
-  survey_free(&survey);
+  summary_free(&summary);
   return status;
 }
 
@@ -70,15 +70,15 @@ int main(int argc, char **argv) {
   struct settings settings = {0};
   const struct option options[] = {
       {"bolt", "N", "fail unless release N of BOLT uses the whole file", option_release,
-       &settings.survey.release},
+       &settings.summary.release},
       {"fleet", NULL, "compare the files, and name the hosts that stand out", option_flag,
-       &settings.survey.as_fleet},
-      {"strict", NULL, "fail on warnings too", option_flag, &settings.survey.strict},
+       &settings.summary.as_fleet},
+      {"strict", NULL, "fail on warnings too", option_flag, &settings.summary.strict},
       {"format", "text|json|github", "the kind of output", option_choice, &settings.format},
       {"q", NULL, "print only errors, warnings and outliers", option_flag, &settings.quiet},
       {"o", "FILE", "write to FILE", option_string, &settings.output},
       {"f", "LIST", "take the files from LIST, one on each line", option_strings, &settings.lists},
-      {"j", "N", "use N threads, not all cores", option_number, &settings.survey.threads},
+      {"j", "N", "use N threads, not all cores", option_number, &settings.summary.threads},
       {NULL},
   };
   const struct program program = {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/schema.h"
 
-/* Things that our readers and BOLT's take differently. check/rules.c says what BOLT does. */
+/* Things that our readers and BOLT's take differently. check/lint/rules.c says what BOLT does. */
 enum quirk {
   QUIRK_NONE,
   QUIRK_SKIPPED_LINE, /* A blank line or a comment, in a format of lines. */

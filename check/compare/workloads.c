@@ -1,4 +1,7 @@
-#include "check/workloads.h"
+/* Hosts whose sketches lie within a radius of each other are of one workload, and so are those that
+ * a chain of such steps joins. The radius follows the usual distance between neighbours. To stay
+ * linear, each host is compared only with a bounded number of earlier ones, the leaders. */
+#include "check/compare/workloads.h"
 
 /* Resampled hosts of one workload lay 0.005 apart, and a compiler's jobs 0.07 or more. */
 static const double least_radius = 0.04, largest_radius = 0.5;
@@ -111,6 +114,28 @@ static void dissolve_small(const host_list *hosts, group_list *groups) {
       hosts->items[i]->workload = NO_GROUP;
 }
 
+static int compare_groups(const void *left, const void *right) {
+  const struct group *a = left, *b = right;
+  return a->size != b->size ? COMPARE(b->size, a->size) : COMPARE(a->first, b->first);
+}
+
+/* Makes a group of each number in use, and renumbers the hosts so that 0 is the largest. */
+static group_list rank_workloads(const host_list *hosts) {
+  group_list groups = {0};
+  for (size_t i = 0; i < hosts->count; i++)
+    group_add(&groups, hosts->items[i]->workload, hosts->items[i]);
+  uint32_t *ranks = allocate(groups.count, sizeof *ranks);
+  sort(groups.items, groups.count, sizeof *groups.items, compare_groups);
+  while (groups.count > 0 && groups.items[groups.count - 1].size == 0)
+    groups.count--;
+  for (uint32_t rank = 0; rank < groups.count; rank++)
+    ranks[groups.items[rank].first->workload] = rank;
+  for (size_t i = 0; i < hosts->count; i++)
+    hosts->items[i]->workload = ranks[hosts->items[i]->workload];
+  free(ranks);
+  return groups;
+}
+
 group_list workloads_assign(const host_list *hosts) {
   double spread = spread_of(hosts), limit = noise_limit(hosts);
   struct clusters clusters = {MIN(MAX(SPREAD_FACTOR * spread, least_radius), largest_radius)};
@@ -123,7 +148,7 @@ group_list workloads_assign(const host_list *hosts) {
     uint32_t leader = host->sketch.noise <= limit ? host->workload : follow(&clusters, host);
     host->workload = leader == NO_GROUP ? next_label++ : root_of(&clusters, leader);
   }
-  group_list groups = hosts_rank(hosts, offsetof(struct host, workload));
+  group_list groups = rank_workloads(hosts);
   /* In a fleet as diverse as the largest radius, lying outside it means nothing. */
   if (SPREAD_FACTOR * (spread - limit) < largest_radius)
     dissolve_small(hosts, &groups);

@@ -1,4 +1,4 @@
-#include "check/rules.h"
+#include "check/lint/rules.h"
 
 #include "report/figures.h"
 

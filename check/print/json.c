@@ -1,4 +1,4 @@
-#include "check/print.h"
+#include "check/print/print.h"
 
 #include "report/json.h"
 
@@ -55,7 +55,7 @@ static json_object *verdict_json(const struct report *report, unsigned release,
 static void put_verdicts(json_object *map, const struct report *report, release_set reported) {
   json_object *list = json_list();
   release_set readers = 0;
-  for (unsigned release = RELEASE_FIRST; release < RELEASE_END && !report->trouble; release++) {
+  for (unsigned release = RELEASE_FIRST; release < RELEASE_END && !report->unreadable; release++) {
     struct verdict verdict = report_verdict(report, release);
     readers |= verdict.obstacle ? 0 : release_bit(release);
     if (reported & release_bit(release))
@@ -65,20 +65,20 @@ static void put_verdicts(json_object *map, const struct report *report, release_
   json_put(map, "releases", list);
 }
 
-static json_object *file_json(const struct survey *survey, size_t position) {
-  const struct report *report = &survey->reports[position];
+static json_object *file_json(const struct summary *summary, size_t position) {
+  const struct report *report = &summary->reports[position];
   json_object *map = json_map();
   json_put(map, "file", json_text(input_name(report->path)));
   json_put(map, "format", json_format(report->format));
-  json_put(map, "unreadable", json_text(report->trouble));
+  json_put(map, "unreadable", json_text(report->unreadable));
   json_put(map, "errors", json_count(report->counts[SEVERITY_ERROR]));
   json_put(map, "warnings", json_count(report->counts[SEVERITY_WARNING]));
   json_put(map, "findings", findings_json(report));
   json_put(map, "written_by",
            report->format == FORMAT_YAML ? releases_json(report->writers) : NULL);
-  put_verdicts(map, report, survey_releases(survey));
-  if (survey->fleet) {
-    const struct host *host = &survey->fleet->hosts[position];
+  put_verdicts(map, report, summary_releases(summary));
+  if (summary->fleet) {
+    const struct host *host = &summary->fleet->hosts[position];
     json_put(map, "weight", positive(host->weight));
     json_put(map, "build", group_number(host->build));
     json_put(map, "workload", group_number(host->workload));
@@ -93,7 +93,7 @@ static json_object *groups_json(const group_list *groups) {
     json_object *map = json_map();
     json_put(map, "hosts", json_count(groups->items[i].size));
     json_put(map, "example", json_text(input_name(first->report->path)));
-    json_put(map, "build_id", json_text(first->build_id));
+    json_put(map, "build_id", json_text(first->signature->build_id));
     json_push(list, map);
   }
   return list;
@@ -107,25 +107,25 @@ static void write_fleet(struct json_writer *writer, const struct fleet *fleet) {
     const struct outlier *outlier = &fleet->outliers.items[i];
     json_object *map = json_map();
     json_put(map, "file", json_text(input_name(outlier->host->report->path)));
-    json_put(map, "kind", json_text(oddity_name(outlier->oddity)));
+    json_put(map, "kind", json_text(outlier_kind_name(outlier->kind)));
     json_put(map, "reason", json_text(outlier->reason));
     json_list_item(writer, map);
   }
   json_list_end(writer);
 }
 
-void print_json(FILE *out, const struct survey *survey) {
+void print_json(FILE *out, const struct summary *summary) {
   struct json_writer writer = json_begin(out);
-  json_member(&writer, "ok", json_flag(!survey_found(survey) && !survey->unreadable));
-  json_member(&writer, "errors", json_count(survey->errors));
-  json_member(&writer, "warnings", json_count(survey->warnings));
-  json_member(&writer, "bolt", positive(survey->options.release));
+  json_member(&writer, "ok", json_flag(!summary_has_findings(summary) && !summary->unreadable));
+  json_member(&writer, "errors", json_count(summary->errors));
+  json_member(&writer, "warnings", json_count(summary->warnings));
+  json_member(&writer, "bolt", positive(summary->options.release));
   json_member(&writer, "releases_not_run", releases_json(EVERY_RELEASE & ~releases_with(WAS_RUN)));
-  if (survey->fleet)
-    write_fleet(&writer, survey->fleet);
+  if (summary->fleet)
+    write_fleet(&writer, summary->fleet);
   json_list_begin(&writer, "files");
-  for (size_t i = 0; i < survey->report_count; i++)
-    json_list_item(&writer, file_json(survey, i));
+  for (size_t i = 0; i < summary->report_count; i++)
+    json_list_item(&writer, file_json(summary, i));
   json_list_end(&writer);
   json_end(&writer);
 }

@@ -1,4 +1,4 @@
-#include "check/sketch.h"
+#include "check/compare/sketch.h"
 
 #include "base/count.h"
 

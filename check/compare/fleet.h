@@ -1,18 +1,25 @@
 /* --fleet: compares the files with each other, and finds the hosts that stand out. */
-#ifndef CHECK_FLEET_H
-#define CHECK_FLEET_H
-#include "check/host.h"
+#ifndef CHECK_COMPARE_FLEET_H
+#define CHECK_COMPARE_FLEET_H
+#include "check/compare/host.h"
 #include "format/load.h"
 
 #include <pthread.h>
 
 /* The gravest first. A host is named once, for the first that applies. */
-enum oddity { ODD_DAMAGED, ODD_FORMAT, ODD_BUILD, ODD_WEIGHT, ODD_WORKLOAD, ODD_EMPTY };
+enum outlier_kind {
+  OUTLIER_DAMAGED,
+  OUTLIER_FORMAT,
+  OUTLIER_BUILD,
+  OUTLIER_WEIGHT,
+  OUTLIER_WORKLOAD,
+  OUTLIER_EMPTY
+};
 
 struct outlier {
   const struct host *host;
-  enum oddity oddity;
-  double degree; /* Ranks those of one oddity. */
+  enum outlier_kind kind;
+  double degree; /* Ranks those of one kind. */
   char *reason;
 };
 
@@ -26,10 +33,8 @@ struct fleet {
 
   struct symbol_weights *scratch; /* For each thread. */
   unsigned threads;
-  pthread_mutex_t lock;                      /* For the rest. */
-  struct census *censuses[FORMAT_COUNT][16]; /* By the other traits of the header. */
-  struct names kind_names;
-  ARRAY(struct header) kinds;
+  pthread_mutex_t lock; /* For the rest. */
+  struct host_format *formats;
 };
 
 struct fleet *fleet_new(size_t hosts, unsigned threads);
@@ -42,5 +47,5 @@ void fleet_compare(struct fleet *fleet);
 /* Takes NULL too. */
 void fleet_free(struct fleet *fleet);
 /* "damaged", "format", "build", "weight", "workload" or "empty". */
-const char *oddity_name(enum oddity oddity);
+const char *outlier_kind_name(enum outlier_kind kind);
 #endif

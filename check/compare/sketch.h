@@ -2,8 +2,8 @@
  *
  * A workload is the vector of the square roots of its functions' shares. A sketch is a sparse
  * random projection of that vector, which keeps distances to within about an eighth. */
-#ifndef CHECK_SKETCH_H
-#define CHECK_SKETCH_H
+#ifndef CHECK_COMPARE_SKETCH_H
+#define CHECK_COMPARE_SKETCH_H
 #include "base/memory.h"
 
 #include <stdint.h>

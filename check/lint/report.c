@@ -1,4 +1,4 @@
-#include "check/report.h"
+#include "check/lint/report.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -56,7 +56,7 @@ void report_free(struct report *report) {
   for (size_t i = 0; i < report->findings.count; i++)
     free(report->findings.items[i].message);
   free(report->findings.items);
-  free(report->trouble);
+  free(report->unreadable);
 }
 
 static const char *caveat_for(const struct report *report, unsigned release) {

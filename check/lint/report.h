@@ -1,6 +1,6 @@
 /* What was found in one file, and what each release of BOLT makes of it. */
-#ifndef CHECK_REPORT_H
-#define CHECK_REPORT_H
+#ifndef CHECK_LINT_REPORT_H
+#define CHECK_LINT_REPORT_H
 #include "model/release.h"
 
 /* A note concerns only some releases, and is no fault of the file. */
@@ -24,7 +24,7 @@ struct report {
   bool has_counts;
   bool is_refused;     /* By our own reader, so that no merge can repair it. */
   bool is_damaged;     /* It has an error, whichever release is to read it. */
-  char *trouble;       /* Why it could not be opened; then nothing else is known. */
+  char *unreadable;    /* Why it could not be opened; then nothing else is known. */
   release_set writers; /* YAML: those that write just such keys. */
   ARRAY(struct finding) findings;
   unsigned counts[SEVERITY_COUNT];

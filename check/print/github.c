@@ -1,4 +1,4 @@
-#include "check/print.h"
+#include "check/print/print.h"
 
 #include "io/output.h"
 
@@ -25,8 +25,8 @@ static void annotate(struct text *out, enum severity severity, const char *path,
 }
 
 static void annotate_report(struct text *out, const struct report *report, unsigned release) {
-  if (report->trouble)
-    annotate(out, SEVERITY_ERROR, report->path, 0, "unreadable", report->trouble);
+  if (report->unreadable)
+    annotate(out, SEVERITY_ERROR, report->path, 0, "unreadable", report->unreadable);
   struct verdict verdict = release ? report_verdict(report, release) : (struct verdict){0};
   for (size_t i = 0; i < report->findings.count; i++) {
     const struct finding *finding = &report->findings.items[i];
@@ -44,18 +44,18 @@ static void annotate_report(struct text *out, const struct report *report, unsig
   }
 }
 
-void print_github(FILE *out, const struct survey *survey) {
+void print_github(FILE *out, const struct summary *summary) {
   struct text text = {0}, note = {0};
-  for (size_t i = 0; i < survey->report_count; i++) {
-    annotate_report(&text, &survey->reports[i], survey->options.release);
+  for (size_t i = 0; i < summary->report_count; i++) {
+    annotate_report(&text, &summary->reports[i], summary->options.release);
     output_drain(out, &text);
   }
-  for (size_t i = 0; survey->fleet && i < survey->fleet->outliers.count; i++) {
-    const struct outlier *outlier = &survey->fleet->outliers.items[i];
+  for (size_t i = 0; summary->fleet && i < summary->fleet->outliers.count; i++) {
+    const struct outlier *outlier = &summary->fleet->outliers.items[i];
     annotate(&text, SEVERITY_ERROR, outlier->host->report->path, 0, "outlier", outlier->reason);
   }
-  print_unrun_note(&note, survey);
-  if (survey->options.release && note.length > 0)
+  print_unrun_note(&note, summary);
+  if (summary->options.release && note.length > 0)
     text_add_format(&text, "::notice title=boltprof-check::%s\n", text_string(&note));
   text_free(&note);
   output_drain_all(out, &text);

@@ -1,7 +1,7 @@
 /* What BOLT does about each thing that a reader noticed. */
-#ifndef CHECK_RULES_H
-#define CHECK_RULES_H
-#include "check/report.h"
+#ifndef CHECK_LINT_RULES_H
+#define CHECK_LINT_RULES_H
+#include "check/lint/report.h"
 #include "format/lint_log.h"
 
 /* A quirk or a fault, as a reader gave it. */

@@ -1,4 +1,4 @@
-#include "check/print.h"
+#include "check/print/print.h"
 
 #include "io/output.h"
 #include "report/figures.h"
@@ -9,7 +9,7 @@ enum { MOST_GROUPS = 10 };
 
 struct printer {
   struct text text;
-  const struct survey *survey;
+  const struct summary *summary;
   bool colour;
 };
 
@@ -105,9 +105,9 @@ static void add_report(struct printer *self, const struct report *report, bool q
       add_message(self, report->path, finding->line, severity_name(finding->severity),
                   finding->severity, finding->message);
   }
-  release_set releases = survey_releases(self->survey);
-  bool is_wanted = !quiet && (!self->survey->fleet || report->counts[SEVERITY_ERROR] > 0);
-  if (releases && is_wanted && !report->trouble)
+  release_set releases = summary_releases(self->summary);
+  bool is_wanted = !quiet && (!self->summary->fleet || report->counts[SEVERITY_ERROR] > 0);
+  if (releases && is_wanted && !report->unreadable)
     add_verdicts(&self->text, report, releases);
 }
 
@@ -118,9 +118,9 @@ static void add_groups(struct text *text, const char *noun, const group_list *gr
     text_add_format(text, "%s %zu: %s host%s, such as ", noun, i + 1,
                     figure_count(group->size).text, plural(group->size));
     text_add_visible(text, input_name(group->first->report->path));
-    if (with_build_id && group->first->build_id) {
+    if (with_build_id && group->first->signature->build_id) {
       text_add_string(text, ", build-id ");
-      text_add_visible(text, group->first->build_id);
+      text_add_visible(text, group->first->signature->build_id);
     }
     text_add_char(text, '\n');
   }
@@ -143,36 +143,36 @@ static void add_count(struct text *text, const char *before, size_t count, const
   text_add_format(text, "%s%s %s%s", before, figure_count(count).text, noun, plural(count));
 }
 
-void print_unrun_note(struct text *out, const struct survey *survey) {
-  release_set unrun = survey_releases(survey) & ~releases_with(WAS_RUN);
+void print_unrun_note(struct text *out, const struct summary *summary) {
+  release_set unrun = summary_releases(summary) & ~releases_with(WAS_RUN);
   if (!unrun)
     return;
   text_add_string(out, "not run by boltprof's tests, so judged from LLVM's history: BOLT ");
   releases_describe(out, unrun);
 }
 
-static void add_summary(struct text *text, const struct survey *survey) {
+static void add_totals(struct text *text, const struct summary *summary) {
   size_t length = text->length;
-  print_unrun_note(text, survey);
-  add_count(text, text->length > length ? "\n" : "", survey->report_count, "file");
-  add_count(text, ": ", survey->errors, "error");
-  add_count(text, ", ", survey->warnings, "warning");
-  if (survey->unreadable)
-    add_count(text, ", ", survey->unreadable, "unreadable file");
-  if (survey->fleet)
-    add_count(text, ", ", survey->fleet->outliers.count, "outlier");
+  print_unrun_note(text, summary);
+  add_count(text, text->length > length ? "\n" : "", summary->report_count, "file");
+  add_count(text, ": ", summary->errors, "error");
+  add_count(text, ", ", summary->warnings, "warning");
+  if (summary->unreadable)
+    add_count(text, ", ", summary->unreadable, "unreadable file");
+  if (summary->fleet)
+    add_count(text, ", ", summary->fleet->outliers.count, "outlier");
   text_add_char(text, '\n');
 }
 
-void print_text(FILE *out, const struct survey *survey, bool quiet, bool colour) {
-  struct printer self = {.survey = survey, .colour = colour};
-  for (size_t i = 0; i < survey->report_count; i++) {
-    add_report(&self, &survey->reports[i], quiet);
+void print_text(FILE *out, const struct summary *summary, bool quiet, bool colour) {
+  struct printer self = {.summary = summary, .colour = colour};
+  for (size_t i = 0; i < summary->report_count; i++) {
+    add_report(&self, &summary->reports[i], quiet);
     output_drain(out, &self.text);
   }
-  if (survey->fleet)
-    add_fleet(&self, survey->fleet, quiet);
+  if (summary->fleet)
+    add_fleet(&self, summary->fleet, quiet);
   if (!quiet)
-    add_summary(&self.text, survey);
+    add_totals(&self.text, summary);
   output_drain_all(out, &self.text);
 }

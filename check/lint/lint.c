@@ -1,7 +1,10 @@
-#include "check/inspect.h"
+/* Our readers accept more than BOLT's, and note each liberty that a file takes. This turns their
+ * notes into findings, and adds those about the file as a whole: its encoding, its last line, and
+ * whether it counts anything. */
+#include "check/lint/lint.h"
 
-#include "check/keys.h"
-#include "check/rules.h"
+#include "check/lint/keys.h"
+#include "check/lint/rules.h"
 #include "io/words.h"
 
 /* A remark means something only once the whole file is known, so they are collected first. */
@@ -49,10 +52,10 @@ static void take_failure(struct report *report, const struct error *err) {
   if (err->kind == ERROR_CONTENT)
     report_add(report, fatal_error("malformed", err->line), "%s", err->message + err->reason_at);
   else
-    report->trouble = copy_string(err->message);
+    report->unreadable = copy_string(err->message);
 }
 
-static void judge_encoding(struct report *report, const struct input *in) {
+static void lint_encoding(struct report *report, const struct input *in) {
   if (in->was_compressed)
     report_add(report, (struct finding){"compressed", SEVERITY_NOTE, EVERY_RELEASE, 0, true},
                "the file is compressed");
@@ -65,7 +68,7 @@ static void judge_encoding(struct report *report, const struct input *in) {
 }
 
 /* For an input that has been read to its end, and lacked the last newline. */
-static void judge_last_line(struct report *report, const struct input *in) {
+static void lint_last_line(struct report *report, const struct input *in) {
   const char *end = in->limit - 1, *before = memrchr(in->buffer, '\n', (size_t)(end - in->buffer));
   const char *start = before ? before + 1 : in->buffer;
   struct line last = line_trim((struct line){start, (size_t)(end - start)});
@@ -93,7 +96,7 @@ static bool some_record_wraps(const struct record_sum *sum) {
   return wraps;
 }
 
-static void judge_records(struct report *report, const struct record_sum *sum) {
+static void lint_records(struct report *report, const struct record_sum *sum) {
   uint64_t total = 0;
   for (size_t i = 0; i < sum->pending.count; i++)
     total = count_add(total, sum->pending.items[i].count);
@@ -105,8 +108,9 @@ static void judge_records(struct report *report, const struct record_sum *sum) {
 
 static bool set_has_counts(const struct block_set *set) {
   for (size_t e = 0; e < set->functions.count; e++) {
-    const struct flat_function *entry = &set->functions.items[e];
-    for (const struct item *item = entry->items; item < entry->items + entry->item_count; item++)
+    const struct flat_function *function = &set->functions.items[e];
+    for (const struct item *item = function->items; item < function->items + function->item_count;
+         item++)
       if (!item->key && (item->counts[0] || item->counts[1]))
         return true;
   }
@@ -114,18 +118,18 @@ static bool set_has_counts(const struct block_set *set) {
 }
 
 /* For a file that has been read to its end. */
-static void judge_content(struct report *report, const struct loader *loader) {
+static void lint_content(struct report *report, const struct loader *loader) {
   if (loader->in.lacked_final_newline)
-    judge_last_line(report, &loader->in);
+    lint_last_line(report, &loader->in);
   if (loader->header.format == FORMAT_EMPTY) {
     if (!report->is_refused)
       report_add(report, fatal_error("empty", 0), "the file has no records");
     return;
   }
   if (loader->file.records) {
-    judge_records(report, loader->file.records);
+    lint_records(report, loader->file.records);
   } else if (loader->file.blocks) {
-    keys_judge_hashes(report, &loader->log, &loader->header);
+    keys_lint_hashes(report, &loader->log, &loader->header);
     report->has_counts = set_has_counts(loader->file.blocks);
   } else {
     report->has_counts = file_view_weight(&loader->file) > 0;
@@ -135,7 +139,7 @@ static void judge_content(struct report *report, const struct loader *loader) {
                "the profile has no counts at all");
 }
 
-void inspect_file(struct loader *loader, unsigned release, struct report *report) {
+void lint_file(struct loader *loader, unsigned release, struct report *report) {
   struct lint_log *log = &loader->log;
   struct remarks remarks = {log};
   struct error err;
@@ -156,16 +160,16 @@ void inspect_file(struct loader *loader, unsigned release, struct report *report
   }
   free(remarks.list.items);
   if (report->format == FORMAT_YAML)
-    keys_judge(report, log, release);
+    keys_lint(report, log, release);
   if (report->format == FORMAT_DUMP)
     report_add(report, fatal_error("not-a-profile", 0),
                "this is a log of function dumps, which is no input for BOLT but for "
                "boltprof-show and boltprof-diff");
   else if (ended)
-    judge_content(report, loader);
+    lint_content(report, loader);
   else
     take_failure(report, &err);
-  if (report->format != FORMAT_DUMP && !report->trouble)
-    judge_encoding(report, &loader->in);
+  if (report->format != FORMAT_DUMP && !report->unreadable)
+    lint_encoding(report, &loader->in);
   report_close(report, release);
 }

@@ -1,8 +1,9 @@
-/* Narrows the fleet step by step, to the sound files, their main format, its main build and that
- * build's workloads. Whoever drops out on the way is an outlier. */
+/* Finds the hosts that stand out. The fleet is narrowed step by step: to the files without damage,
+ * to their most common format, to its largest build, and to that build's workloads. A host that
+ * drops out on the way is an outlier, and so is one that outweighs the others of its workload. */
 #include "builds/groups.h"
-#include "check/fleet.h"
-#include "check/workloads.h"
+#include "check/compare/fleet.h"
+#include "check/compare/workloads.h"
 #include "report/figures.h"
 
 #include <inttypes.h>
@@ -10,16 +11,16 @@
 /* Hosts of different workloads differ in weight by nature, so they are allowed more. */
 enum { HEAVY_AMONG_ALIKE = 20, HEAVY_AMONG_UNLIKE = 150, LEAST_PEERS = 3 };
 
-const char *oddity_name(enum oddity oddity) {
+const char *outlier_kind_name(enum outlier_kind kind) {
   static const char *const names[] = {"damaged", "format", "build", "weight", "workload", "empty"};
-  return names[oddity];
+  return names[kind];
 }
 
 /* Empties `reason`. */
-static void name_outlier(struct fleet *fleet, const struct host *host, enum oddity oddity,
-                         double degree, struct text *reason) {
+static void add_outlier(struct fleet *fleet, const struct host *host, enum outlier_kind kind,
+                        double degree, struct text *reason) {
   *ARRAY_PUSH(fleet->outliers) =
-      (struct outlier){host, oddity, degree, copy_string(text_string(reason))};
+      (struct outlier){host, kind, degree, copy_string(text_string(reason))};
   text_free(reason);
 }
 
@@ -29,53 +30,56 @@ static void describe_damage(const struct report *report, struct text *reason) {
     if (!worst || report->findings.items[i].severity > worst->severity)
       worst = &report->findings.items[i];
   text_add_string(reason, "damaged: ");
-  if (!report->trouble && worst && worst->line)
+  if (!report->unreadable && worst && worst->line)
     text_add_format(reason, "line %" PRIu64 ": ", worst->line);
-  text_add_string(reason, report->trouble ? report->trouble : worst ? worst->message : "");
+  text_add_string(reason, report->unreadable ? report->unreadable : worst ? worst->message : "");
 }
 
-static host_list keep_sound(struct fleet *fleet) {
+static host_list keep_undamaged(struct fleet *fleet) {
   host_list hosts = {0};
   for (struct host *host = fleet->hosts; host < fleet->hosts + fleet->host_count; host++) {
     struct text reason = {0};
     if (host->weight) {
       *ARRAY_PUSH(hosts) = host;
-    } else if (host->report->is_damaged || host->report->trouble) {
+    } else if (host->report->is_damaged || host->report->unreadable) {
       describe_damage(host->report, &reason);
-      name_outlier(fleet, host, ODD_DAMAGED, 0, &reason);
+      add_outlier(fleet, host, OUTLIER_DAMAGED, 0, &reason);
     } else {
       text_add_string(&reason, "empty: it counts no branch and no sample");
-      name_outlier(fleet, host, ODD_EMPTY, 0, &reason);
+      add_outlier(fleet, host, OUTLIER_EMPTY, 0, &reason);
     }
   }
   return hosts;
 }
 
-static struct header header_of(const struct fleet *fleet, const struct group *kind,
-                               const struct host *host) {
-  struct header header = fleet->kinds.items[kind->label];
+static struct header header_of(const struct host *host) {
+  struct header header = host->format->header;
   header.source = header.events_source = input_name(host->report->path);
   return header;
 }
 
 static void keep_main_format(struct fleet *fleet, host_list *hosts) {
-  group_list kinds = hosts_rank(hosts, offsetof(struct host, kind));
-  struct header usual = header_of(fleet, &kinds.items[0], kinds.items[0].first);
+  const struct host *example = hosts->items[0];
+  for (size_t i = 0; i < hosts->count; i++)
+    hosts->items[i]->format->hosts++;
+  for (size_t i = 0; i < hosts->count; i++)
+    if (hosts->items[i]->format->hosts > example->format->hosts)
+      example = hosts->items[i];
+  struct header usual = header_of(example);
   size_t kept = 0;
   for (size_t i = 0; i < hosts->count; i++) {
     struct host *host = hosts->items[i];
-    struct header own = header_of(fleet, &kinds.items[host->kind], host);
+    struct header own = header_of(host);
     struct error conflict;
     struct text reason = {0};
     if (header_agrees(&usual, &own, &conflict)) {
       hosts->items[kept++] = host;
     } else {
       text_add_format(&reason, "another format: %s", conflict.message);
-      name_outlier(fleet, host, ODD_FORMAT, 0, &reason);
+      add_outlier(fleet, host, OUTLIER_FORMAT, 0, &reason);
     }
   }
   hosts->count = kept;
-  free(kinds.items);
 }
 
 /* Even a large second build stops a merge, so all of its hosts are named. */
@@ -83,28 +87,26 @@ static void keep_main_build(struct fleet *fleet, host_list *hosts) {
   struct build_member *members = allocate(hosts->count, sizeof *members);
   for (size_t i = 0; i < hosts->count; i++)
     members[i].file = hosts->items[i]->signature;
-  builds_group(hosts->items[0]->census, members, hosts->count);
+  builds_group(hosts->items[0]->format->census, members, hosts->count);
   size_t kept = 0;
   for (size_t i = 0; i < hosts->count; i++) {
     struct host *host = hosts->items[i];
     host->build = members[i].build;
-    ARRAY_EXTEND(fleet->builds, (size_t)host->build + 1);
-    if (fleet->builds.items[host->build].size++ == 0)
-      fleet->builds.items[host->build].first = host;
+    group_add(&fleet->builds, host->build, host);
     if (host->build == 0) {
       hosts->items[kept++] = host;
       continue;
     }
     struct text reason = {0};
     text_add_format(&reason, "another build: %s", members[i].reason);
-    name_outlier(fleet, host, ODD_BUILD, host->build, &reason);
+    add_outlier(fleet, host, OUTLIER_BUILD, host->build, &reason);
     free(members[i].reason);
   }
   hosts->count = kept;
   free(members);
 }
 
-static void name_other_workload(struct fleet *fleet, const struct host *host) {
+static void add_other_workload(struct fleet *fleet, const struct host *host) {
   double distance = 1;
   for (size_t i = 0; i < fleet->workloads.count; i++) {
     double to_group = sketch_distance(&host->sketch, &fleet->workloads.items[i].first->sketch);
@@ -115,7 +117,7 @@ static void name_other_workload(struct fleet *fleet, const struct host *host) {
                   "another workload: its functions' shares are about %.0f%% like those of the "
                   "nearest group",
                   100 * (1 - distance));
-  name_outlier(fleet, host, ODD_WORKLOAD, distance, &reason);
+  add_outlier(fleet, host, OUTLIER_WORKLOAD, distance, &reason);
 }
 
 /* `peers` are sorted by weight. */
@@ -126,7 +128,7 @@ static double quartile(struct host *const *peers, size_t count, size_t which) {
 
 /* A host is heavy if it is far above the median, and either beyond
  * what the spread of its peers explains, or heavier than all of them together. */
-static void name_heavy(struct fleet *fleet, struct host *const *peers, size_t count,
+static void find_heavy(struct fleet *fleet, struct host *const *peers, size_t count,
                        unsigned factor) {
   double median = quartile(peers, count, 2), total = 0;
   double upper = quartile(peers, count, 3);
@@ -144,7 +146,7 @@ static void name_heavy(struct fleet *fleet, struct host *const *peers, size_t co
                     "%s hosts compared",
                     figure_count((uint64_t)MIN(weight / median, (double)COUNT_MAX)).text,
                     figure_share(weight / total).text, figure_count(count).text);
-    name_outlier(fleet, peers[i], ODD_WEIGHT, weight / median, &reason);
+    add_outlier(fleet, peers[i], OUTLIER_WEIGHT, weight / median, &reason);
   }
 }
 
@@ -160,12 +162,12 @@ static int compare_by_pool(const void *left, const void *right, void *fleet) {
   return COMPARE(a->weight, b->weight);
 }
 
-static void judge_workloads(struct fleet *fleet, host_list *hosts) {
+static void compare_workloads(struct fleet *fleet, host_list *hosts) {
   fleet->workloads = workloads_assign(hosts);
   size_t kept = 0;
   for (size_t i = 0; i < hosts->count; i++) {
     if (hosts->items[i]->workload == NO_GROUP)
-      name_other_workload(fleet, hosts->items[i]);
+      add_other_workload(fleet, hosts->items[i]);
     else
       hosts->items[kept++] = hosts->items[i];
   }
@@ -174,7 +176,7 @@ static void judge_workloads(struct fleet *fleet, host_list *hosts) {
     while (end < kept && pool_of(fleet, hosts->items[end]) == pool_of(fleet, hosts->items[first]))
       end++;
     if (end - first >= LEAST_PEERS)
-      name_heavy(fleet, hosts->items + first, end - first,
+      find_heavy(fleet, hosts->items + first, end - first,
                  pool_of(fleet, hosts->items[first]) == NO_GROUP ? HEAVY_AMONG_UNLIKE
                                                                  : HEAVY_AMONG_ALIKE);
   }
@@ -182,17 +184,17 @@ static void judge_workloads(struct fleet *fleet, host_list *hosts) {
 
 static int compare_outliers(const void *left, const void *right) {
   const struct outlier *a = left, *b = right;
-  if (a->oddity != b->oddity)
-    return COMPARE(a->oddity, b->oddity);
+  if (a->kind != b->kind)
+    return COMPARE(a->kind, b->kind);
   return a->degree != b->degree ? COMPARE(b->degree, a->degree) : COMPARE(a->host, b->host);
 }
 
 void fleet_compare(struct fleet *fleet) {
-  host_list hosts = keep_sound(fleet);
+  host_list hosts = keep_undamaged(fleet);
   if (hosts.count > 0) {
     keep_main_format(fleet, &hosts);
     keep_main_build(fleet, &hosts);
-    judge_workloads(fleet, &hosts);
+    compare_workloads(fleet, &hosts);
   }
   free(hosts.items);
   sort(fleet->outliers.items, fleet->outliers.count, sizeof(struct outlier), compare_outliers);

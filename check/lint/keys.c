@@ -1,4 +1,4 @@
-#include "check/keys.h"
+#include "check/lint/keys.h"
 
 #include <ctype.h>
 
@@ -46,7 +46,7 @@ static enum key nearest_key(struct name name, enum level level) {
   return nearest;
 }
 
-static void judge_unknown(struct report *report, struct name name, struct key_place place) {
+static void lint_unknown(struct report *report, struct name name, struct key_place place) {
   char hint[100] = "";
   enum key meant = nearest_key(name, place.level);
   if (meant != KEY_UNKNOWN)
@@ -60,7 +60,7 @@ static void judge_unknown(struct report *report, struct name name, struct key_pl
              "unknown key '%.200s' in the %s%s", name.text, level_name(place.level), hint);
 }
 
-static void judge_known(struct report *report, enum key key, uint64_t line, unsigned release) {
+static void lint_known(struct report *report, enum key key, uint64_t line, unsigned release) {
   release_set knowing = releases_knowing(key);
   if (knowing == EVERY_RELEASE)
     return;
@@ -75,24 +75,24 @@ static void judge_known(struct report *report, enum key key, uint64_t line, unsi
   text_free(&releases);
 }
 
-void keys_judge(struct report *report, const struct lint_log *log, unsigned release) {
+void keys_lint(struct report *report, const struct lint_log *log, unsigned release) {
   report->writers = EVERY_RELEASE;
   for (enum key key = 0; key < KEY_COUNT; key++) {
     if (log->key_lines[key]) {
-      judge_known(report, key, log->key_lines[key], release);
+      lint_known(report, key, log->key_lines[key], release);
       report->writers &= releases_knowing(key);
     } else if (schema[key].traits & IS_ALWAYS_WRITTEN) {
       report->writers &= ~releases_knowing(key);
     }
   }
   for (size_t i = 0; i < MIN(log->unknown_keys.list.count, LINT_LOG_MOST_FAULTS); i++) {
-    judge_unknown(report, log->unknown_keys.list.items[i], log->unknown_key_places.items[i]);
+    lint_unknown(report, log->unknown_keys.list.items[i], log->unknown_key_places.items[i]);
     report->writers = 0;
   }
 }
 
-void keys_judge_hashes(struct report *report, const struct lint_log *log,
-                       const struct header *header) {
+void keys_lint_hashes(struct report *report, const struct lint_log *log,
+                      const struct header *header) {
   uint64_t line = log->key_lines[header->states_hash_func ? KEY_HASH_FUNC : KEY_HEADER];
   struct text releases = {0};
   release_set others =
