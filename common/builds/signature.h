@@ -5,19 +5,6 @@
 
 enum code_verdict { CODE_UNKNOWN, CODE_SAME, CODE_CHANGED };
 
-/* The parts of a name that may hold a hash of the build, as Rust's and ThinLTO's do. */
-struct name_hashes {
-  uint64_t stem; /* Stands for the name without that hash. */
-  uint64_t unit; /* The crate or module whose names all change together; 0 if there is no hash. */
-};
-
-/* The unit of generic Rust functions, which have a hash for each instance in one build. */
-enum { UNIT_GENERIC = 1 };
-
-struct name_hashes name_hashes(const char *name);
-/* A quick test: false if the name has no unit. */
-bool name_may_have_hash(const char *name);
-
 struct function_signature {
   const char *name;
   struct name_hashes name_hashes;

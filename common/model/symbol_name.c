@@ -74,3 +74,59 @@ size_t name_common_length(const char *name) {
         return without_rust_hash(name, (size_t)(dot - name));
   return without_rust_hash(name, length);
 }
+
+static const char base62[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+static void mix(uint64_t *hash, const char *text, size_t length) {
+  *hash = XXH3_64bits_withSeed(text, length, *hash);
+}
+
+static bool split_legacy_rust(const char *name, size_t length, struct name_hashes *hashes) {
+  size_t stem = without_rust_hash(name, length);
+  if (stem == length)
+    return false;
+  mix(&hashes->stem, name, stem);
+  char *crate;
+  size_t crate_length = strtoul(name + 3, &crate, 10);
+  if (memchr(name, '$', length) || strncmp(name, "_ZN4core", 8) == 0 ||
+      strncmp(name, "_ZN5alloc", 9) == 0 || strncmp(name, "_ZN3std", 7) == 0)
+    hashes->unit = UNIT_GENERIC;
+  else
+    mix(&hashes->unit, crate, strnlen(crate, crate_length));
+  return true;
+}
+
+/* A name of the v0 mangling spells each crate as "Cs", its hash, "_" and its name. */
+static void split_v0_rust(const char *name, size_t length, struct name_hashes *hashes) {
+  const char *end = name + length;
+  for (const char *at = strncmp(name, "_R", 2) == 0 ? name : end; at + 2 < end; at++) {
+    size_t digits = at[0] == 'C' && at[1] == 's' ? strspn(at + 2, base62) : 0;
+    if (digits < 8 || digits > 11 || at[2 + digits] != '_')
+      continue;
+    mix(&hashes->stem, name, (size_t)(at - name));
+    mix(&hashes->unit, at, 2 + digits);
+    name = at += 2 + digits;
+  }
+  mix(&hashes->stem, name, (size_t)(end - name));
+}
+
+struct name_hashes name_hashes(const char *name) {
+  struct name_hashes hashes = {0};
+  size_t length = strcspn(name, "/");
+  const char *suffix = memmem(name, length, ".llvm.", strlen(".llvm."));
+  const char *cold = memmem(name, length, ".cold", strlen(".cold"));
+  size_t mangled = MIN(suffix ? (size_t)(suffix - name) : length, //
+                       cold ? (size_t)(cold - name) : length);
+  if (!split_legacy_rust(name, mangled, &hashes))
+    split_v0_rust(name, mangled, &hashes);
+  if (suffix && !hashes.unit)
+    mix(&hashes.unit, suffix, strlen(".llvm.") + strspn(suffix + strlen(".llvm."), base62));
+  if (!hashes.unit)
+    return (struct name_hashes){hash_bytes(name, strlen(name))};
+  hashes.stem += cold != NULL;
+  return hashes;
+}
+
+bool name_may_have_hash(const char *name) {
+  return strncmp(name, "_R", 2) == 0 || strstr(name, "17h") || strstr(name, ".llvm.");
+}

@@ -30,4 +30,17 @@ size_t name_global_length(const char *name);
 size_t name_common_length(const char *name);
 /* True for "f/2" and "f/a.c/1", the two ways in which BOLT names a local symbol. */
 bool name_is_other_local_form(const char *a, const char *b);
+
+/* The parts of a name that may hold a hash of the build, as Rust's and ThinLTO's do. */
+struct name_hashes {
+  uint64_t stem; /* Stands for the name without that hash. */
+  uint64_t unit; /* The crate or module whose names all change together; 0 if there is no hash. */
+};
+
+/* The unit of generic Rust functions, which have a hash for each instance in one build. */
+enum { UNIT_GENERIC = 1 };
+
+struct name_hashes name_hashes(const char *name);
+/* A quick test: false if the name has no unit. */
+bool name_may_have_hash(const char *name);
 #endif
