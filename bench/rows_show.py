@@ -21,7 +21,8 @@ def of_log(size: str) -> tuple[Command, None]:
     return [ours("show"), "--dump", logs(size)[1]], None
 
 
-OPTIONS = ["--dump", "--function=(de)?[cC]ompress|^llvm::Sel", "--format=json", "--format=dot", "--format=pprof"]
+OPTIONS = ["--dump", "--function=(de)?[cC]ompress|^llvm::Sel", "--format=json", "--format=dot", "--format=pprof",
+           "--format=html"]
 ROWS = [
     *(Row(f"show, {size}", partial(summary, size, "yaml"), "merge-fdata -print") for size in SIZES),
     *(Row(f"show of fdata, {size}", partial(summary, size, "fdata"), "merge-fdata -q") for size in SIZES[:2]),

@@ -8,3 +8,13 @@ add_library(common STATIC ${sources})
 target_include_directories(common PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(common PUBLIC BOLTPROF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(common PUBLIC PkgConfig::LIBRARIES ${IBERTY_LIBRARY} Threads::Threads m)
+
+# The style and the script of the HTML page become C strings.
+foreach(kind css js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.${kind})
+  file(READ report/page.${kind} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," ${kind} ${bytes})
+endforeach()
+file(CONFIGURE OUTPUT generated/page_assets.h @ONLY
+     CONTENT "static const char PAGE_CSS[] = {@css@0}, PAGE_JS[] = {@js@0};\n")
+target_include_directories(common PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -29,10 +29,10 @@ static bool check_kinds(const struct settings *settings, struct profile *const p
                      "cannot compare the function dump %s with the profile %s; give two dumps, "
                      "or two profiles",
                      old_is_dump ? old_title : new_title, old_is_dump ? new_title : old_title);
-  if (old->samples != new->samples)
+  if (old->samples != new->samples && settings->min_overlap >= 0)
     return error_set(err,
-                     "cannot compare the plain samples in %s with the branch counts in %s; "
-                     "record both profiles in the same way",
+                     "--min-overlap cannot compare the plain samples in %s with the branch counts "
+                     "in %s; use --min-coverage",
                      old->samples ? old_title : new_title, old->samples ? new_title : old_title);
   return true;
 }

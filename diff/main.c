@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-static bool write_report(const struct review *review, string_list *warnings, struct error *err) {
+static bool write_report(const struct review *review, struct error *err) {
   struct output *output = output_open(review->settings->output, err);
   if (!output)
     return false;
@@ -26,26 +26,32 @@ static bool write_report(const struct review *review, string_list *warnings, str
     print_json(stream, &summary);
     break;
   case REPORT_HTML:
-    print_html(stream, &summary, warnings);
+    print_html(stream, &summary);
     break;
   }
   summary_free(&summary);
   return output_commit(output, err);
 }
 
+/* `least` is in percent, and negative if the option was not given. */
+static bool passes(double share, double least, const char *figure, const char *option) {
+  /* A profile that lost all its counts must not pass; a figure just at the limit must. */
+  double percent = isnan(share) ? 0 : 100 * share;
+  if (percent >= least - 1e-9)
+    return true;
+  program_say("the %s, %.6g%%, is below %s %g%%", figure, percent, option, least);
+  return false;
+}
+
 static enum status judge(const struct review *review) {
   const struct settings *settings = review->settings;
   if (settings->git || !review->differs)
     return STATUS_OK;
-  if (settings->min_overlap < 0)
-    return STATUS_FOUND;
-  /* A profile that lost all its counts must not pass; an overlap just at the limit must. */
-  double overlap = isnan(review->function_overlap) ? 0 : 100 * review->function_overlap;
-  if (overlap >= settings->min_overlap - 1e-9)
-    return STATUS_OK;
-  program_say("the function overlap, %.6g%%, is below --min-overlap %g%%", overlap,
-              settings->min_overlap);
-  return STATUS_FOUND;
+  bool overlaps =
+      passes(review->function_overlap, settings->min_overlap, "function overlap", "--min-overlap");
+  bool covers = passes(review->coverage, settings->min_coverage, "coverage", "--min-coverage");
+  bool has_gate = settings->min_overlap >= 0 || settings->min_coverage >= 0;
+  return has_gate && overlaps && covers ? STATUS_OK : STATUS_FOUND;
 }
 
 static int compare(const struct settings *settings) {
@@ -54,8 +60,7 @@ static int compare(const struct settings *settings) {
   struct review review = {0};
   struct error err;
   bool ok = inputs_load(settings, profiles, &warnings, &err) &&
-            compare_profiles(&review, settings, profiles, &err) &&
-            write_report(&review, &warnings, &err);
+            compare_profiles(&review, settings, profiles, &err) && write_report(&review, &err);
   program_say_all(&warnings);
   if (ok && settings->filter.pattern && !review.any_selected)
     program_say("warning: no function matches '%s'", settings->filter.pattern);
@@ -117,8 +122,12 @@ static void warn_of_unused_options(const struct settings *settings,
     program_say("warning: --binary is ignored, since --old-binary and --new-binary are given");
   if (settings->format == REPORT_JSON && settings->top != TOP_DEFAULT && settings->top != 0)
     program_say("warning: --top is ignored, since JSON is never cut");
+  if (settings->format == REPORT_HTML && settings->unified)
+    program_say("warning: -u is ignored, since the page shows each function old beside new");
   if (settings->git && settings->min_overlap >= 0)
     program_say("warning: --min-overlap is ignored, since any status but 0 stops git");
+  if (settings->git && settings->min_coverage >= 0)
+    program_say("warning: --min-coverage is ignored, since any status but 0 stops git");
 }
 
 /* What is given for one side outranks what is given for both. */
@@ -131,7 +140,7 @@ static void fill_sides(struct settings *settings, const struct side_settings *bo
 }
 
 int main(int argc, char **argv) {
-  struct settings settings = {.top = TOP_DEFAULT, .min_overlap = -1};
+  struct settings settings = {.top = TOP_DEFAULT, .min_overlap = -1, .min_coverage = -1};
   struct side_settings both = {0}, *old = &settings.sides[OLD], *new = &settings.sides[NEW];
   const struct option options[] = {
       {"format", "text|markdown|json|html", "the kind of report", option_choice, &settings.format},
@@ -143,6 +152,8 @@ int main(int argc, char **argv) {
        &settings.weight},
       {"min-overlap", "PERCENT", "exit 1 only if the function overlap is lower", option_percent,
        &settings.min_overlap},
+      {"min-coverage", "PERCENT", "exit 1 only if OLD covers less of NEW", option_percent,
+       &settings.min_coverage},
       {"pass", "NAME", "the stage of --print-all logs", option_string, &both.pass},
       {"old-pass", "NAME", NULL, option_string, &old->pass},
       {"new-pass", "NAME", NULL, option_string, &new->pass},

@@ -23,7 +23,7 @@ struct settings {
   enum weight_kind weight;
   struct filter filter;
   unsigned top, threads;
-  double min_overlap; /* In percent; negative if not given. */
+  double min_overlap, min_coverage; /* In percent; negative if not given. */
   bool unified, no_demangle, git;
 };
 #endif

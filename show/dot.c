@@ -9,10 +9,9 @@
 enum { MOST_BLOCKS = 200, NAME_WIDTH = 60 };
 
 static void print_flows(FILE *stream, struct text *out, struct view *view) {
-  struct flow_style style = {view->top == SIZE_MAX ? 0 : MOST_BLOCKS, .titled = true,
-                             .nested = true};
+  unsigned most_nodes = view->top == SIZE_MAX ? 0 : MOST_BLOCKS;
   for (size_t i = 0; i < view->shown_count; i++) {
-    flow_graph_add(out, &view->labels, view->shown[i].function, &style);
+    flow_graph_add(out, &view->labels, view->shown[i].function, most_nodes);
     output_drain(stream, out);
   }
 }

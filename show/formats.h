@@ -9,6 +9,7 @@ void print_dump(FILE *stream, struct view *view);
 void print_json(FILE *stream, struct view *view);
 /* The call graph or, with --function or --dump, each function's control flow. */
 void print_dot(FILE *stream, struct view *view);
+void print_html(FILE *stream, struct view *view);
 /* Not yet compressed. */
 void print_pprof(FILE *stream, struct view *view);
 #endif

@@ -10,7 +10,7 @@ enum { DEFAULT_TOP = 20 };
 #define TOP_NOT_GIVEN UINT32_MAX
 
 struct settings {
-  enum { AS_TEXT, AS_JSON, AS_DOT, AS_PPROF } format;
+  enum { AS_TEXT, AS_JSON, AS_DOT, AS_PPROF, AS_HTML } format;
   const char *output;
   struct open_options open;
   struct filter filter;
@@ -42,6 +42,9 @@ static bool write_view(const struct settings *settings, struct view *view, struc
     break;
   case AS_DOT:
     print_dot(stream, view);
+    break;
+  case AS_HTML:
+    print_html(stream, view);
     break;
   case AS_PPROF:
     print_pprof(stream, view);
@@ -91,7 +94,7 @@ int main(int argc, char **argv) {
       {"function", "REGEX", "only these functions, with callers and callees", option_filter,
        &settings.filter},
       {"top", "N", "only the N hottest functions; 0 for all", option_number, &settings.top},
-      {"format", "text|json|dot|pprof", "the kind of output", option_choice, &settings.format},
+      {"format", "text|json|dot|pprof|html", "the kind of output", option_choice, &settings.format},
       {"o", "FILE", "write to FILE", option_string, &settings.output},
       {"pass", "NAME", "the stage of a --print-all log", option_string, &settings.open.pass},
       {"binary", "FILE", "names the functions of pre-aggregated text", option_string,

@@ -97,25 +97,25 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
   text_add_char(out, '\n');
   text_add_format(out, row, "share", "sum", weight_width, "weight", exec_count_width, "entries");
   text_add_string(out, "function\n");
+  /* Whoever asks for a function, or for raw names, gets them whole. */
+  bool whole = view->narrowed || view->labels.style == NAME_RAW;
+  size_t taken = (size_t)snprintf(NULL, 0, row, "", "", weight_width, "", exec_count_width, "");
+  struct short_name *names = view_names(view, whole ? SIZE_MAX : REPORT_WIDTH - taken);
   double sum = 0;
   for (size_t i = 0; i < view->shown_count; i++) {
     uint32_t index = view->shown[i].function;
     const struct function *function = &profile->functions[index];
     double share = share_of(function->weight, view->total);
     sum += share;
-    size_t start = out->length;
     text_add_format(out, row, figure_share(share).text, figure_share(sum).text, weight_width,
                     figure_count(function->weight).text, exec_count_width,
                     figure_count(function->exec_count).text);
-    /* Whoever asks for a function, or for raw names, gets them whole. */
-    bool whole = view->narrowed || view->labels.style == NAME_RAW;
-    label_add_within(out, labels_get(&view->labels, index),
-                     whole ? SIZE_MAX : REPORT_WIDTH - (out->length - start));
-    text_add_char(out, '\n');
+    text_add_format(out, "%s\n", names[i].text);
     if (view->narrowed)
       add_neighbours(out, view, index);
     output_drain(stream, out);
   }
+  free(names);
   if (view->shown_count < view->matched_count)
     text_add_format(out, "and %s more; --top 0 lists all\n",
                     figure_count(view->matched_count - view->shown_count).text);

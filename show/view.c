@@ -72,6 +72,14 @@ bool *view_shown_set(const struct view *view) {
   return set;
 }
 
+struct short_name *view_names(struct view *view, size_t width) {
+  struct short_name *names = allocate(view->shown_count, sizeof *names);
+  for (size_t i = 0; i < view->shown_count; i++)
+    names[i] = labels_short_name(&view->labels, view->shown[i].function);
+  labels_shorten(names, view->shown_count, width, &view->labels.arena);
+  return names;
+}
+
 const char *view_unit(const struct view *view) {
   return view->profile->header.samples ? "samples" : "branches";
 }

@@ -32,6 +32,8 @@ void view_free(struct view *view);
 
 /* For each function, whether it is shown. The caller frees the array. */
 bool *view_shown_set(const struct view *view);
+/* The names of the shown functions, each unlike the others. The caller frees the array. */
+struct short_name *view_names(struct view *view, size_t width);
 /* "branches" or "samples": what a weight counts. */
 const char *view_unit(const struct view *view);
 /* The pass that a log of dumps was read at, or NULL. */

@@ -7,10 +7,18 @@
 /* A block's label is this and the block's id. */
 #define LISTING_LABEL ".L"
 
+struct listing_instruction {
+  uint32_t start; /* Of its line in the text. */
+  uint32_t block;
+  const char *source; /* "FILE:LINE", or NULL. It is kept out of the text, since lines shift. */
+};
+
 struct listing {
   const char *text; /* Whole lines, without the function's name; NUL-terminated, not escaped. */
   size_t length;
   const char *pass; /* "building cfg": what the title said that the dump came after. */
+  const struct listing_instruction *instructions; /* In the order of the text. */
+  size_t instruction_count;
 };
 
 /* These take two functions from dumps. */

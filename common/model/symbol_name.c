@@ -57,6 +57,16 @@ size_t name_global_length(const char *name) {
   return name_unnumbered_length(name) < length ? strcspn(name + 1, "/") + 1 : length;
 }
 
+size_t name_lto_length(const char *name) {
+  static const char *const markers[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
+  for (size_t i = 0; i < COUNT_OF(markers); i++) {
+    const char *found = strstr(name, markers[i]);
+    if (found)
+      return (size_t)(found - name) + strlen(markers[i]);
+  }
+  return 0;
+}
+
 bool name_is_other_local_form(const char *a, const char *b) {
   size_t length = name_global_length(a);
   return a[length] == '/' && length == name_global_length(b) && strncmp(a, b, length + 1) == 0 &&

@@ -28,6 +28,8 @@ size_t name_unnumbered_length(const char *name);
 size_t name_global_length(const char *name);
 /* The length of `name` without local, LTO and clone suffixes: "f" of "f.isra.0.llvm.7/a.c/1". */
 size_t name_common_length(const char *name);
+/* The length of BOLT's "LTO common name", such as "f.llvm." of "f.llvm.7"; 0 if there is none. */
+size_t name_lto_length(const char *name);
 /* True for "f/2" and "f/a.c/1", the two ways in which BOLT names a local symbol. */
 bool name_is_other_local_form(const char *a, const char *b);
 

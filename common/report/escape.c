@@ -60,6 +60,24 @@ void escape_markdown_fence(struct text *out, const char *content) {
   add_backticks(out, content, 3);
 }
 
+void escape_script(struct text *out, const char *string) {
+  struct text visible = {0};
+  text_add_visible(&visible, string);
+  text_add_char(out, '"');
+  for (const char *at = text_string(&visible); *at; at++) {
+    /* "</script" and "<!--" end or change a script even inside its strings. */
+    bool is_markup = *at == '<' && (strchr("/!", at[1]) || strncasecmp(at, "<script", 7) == 0);
+    if (*at == '"' || *at == '\\')
+      text_add_char(out, '\\');
+    if (is_markup)
+      text_add_string(out, "\\x3c");
+    else
+      text_add_char(out, *at);
+  }
+  text_add_char(out, '"');
+  text_free(&visible);
+}
+
 void escape_dot(struct text *out, const char *string) {
   struct text visible = {0};
   text_add_visible(&visible, string);

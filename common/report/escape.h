@@ -12,6 +12,8 @@ void escape_markdown(struct text *out, const char *string);
 void escape_markdown_code(struct text *out, const char *string, bool in_table);
 /* A run of backticks that is long enough to open and close a code block around `content`. */
 void escape_markdown_fence(struct text *out, const char *content);
+/* A whole string literal for a script inside a page. */
+void escape_script(struct text *out, const char *string);
 /* For the inside of a double-quoted Graphviz label. */
 void escape_dot(struct text *out, const char *string);
 #endif

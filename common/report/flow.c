@@ -1,6 +1,7 @@
 #include "report/flow.h"
 
 #include "base/count.h"
+#include "model/listing.h"
 
 static void add_node(struct flow *flow, uint64_t key) {
   *ARRAY_PUSH(flow->nodes) = (struct flow_node){key};
@@ -19,8 +20,7 @@ static void settle_nodes(struct flow *flow) {
                                     compare_nodes, fold_nodes);
 }
 
-/* The last node whose key is at most `key`. */
-static uint32_t node_at(const struct flow *flow, uint64_t key) {
+uint32_t flow_node_at(const struct flow *flow, uint64_t key) {
   size_t low = 0, high = flow->nodes.count;
   while (high - low > 1) {
     size_t middle = (low + high) / 2;
@@ -49,10 +49,10 @@ static void read_blocks(struct flow *flow, const struct function *function) {
   settle_nodes(flow);
   for (uint32_t b = 0; b < function->block_count; b++) {
     const struct block *block = &function->blocks[b];
-    uint32_t node = node_at(flow, block->id);
+    uint32_t node = flow_node_at(flow, block->id);
     add_heat(flow, node, count_add(block->exec, block->samples));
     for (uint32_t i = 0; i < block->successor_count; i++)
-      add_edge(&flow->edges, node, node_at(flow, block->successors[i].target),
+      add_edge(&flow->edges, node, flow_node_at(flow, block->successors[i].target),
                block->successors[i].count);
     for (uint32_t i = 0; i < block->call_count; i++)
       add_edge(&flow->calls, node, block->calls[i].callee, block->calls[i].count);
@@ -75,11 +75,11 @@ static void read_records(struct flow *flow, const struct profile *profile,
   add_heat(flow, 0, function->exec_count);
   for (size_t i = 0; i < function->record_count; i++) {
     const struct record *record = &function->records[i];
-    uint32_t node = node_at(flow, record->from_offset);
+    uint32_t node = flow_node_at(flow, record->from_offset);
     if (profile->header.samples)
       add_heat(flow, node, record->count);
     else if (stays_inside(record))
-      add_edge(&flow->edges, node, node_at(flow, record->to_offset), record->count);
+      add_edge(&flow->edges, node, flow_node_at(flow, record->to_offset), record->count);
     else if (record_is_call(profile, record))
       add_edge(&flow->calls, node, profile->symbols[record->to].function, record->count);
   }
@@ -121,7 +121,7 @@ static void spread_heat(struct flow *flow) {
 struct flow flow_of(const struct profile *profile, const struct function *function) {
   struct flow flow = {0};
   add_node(&flow, 0);
-  if (profile_has_blocks(profile))
+  if (function->listing || profile_has_blocks(profile))
     read_blocks(&flow, function);
   else
     read_records(&flow, profile, function);
@@ -129,6 +129,10 @@ struct flow flow_of(const struct profile *profile, const struct function *functi
   fold_edges(&flow.calls);
   spread_heat(&flow);
   return flow;
+}
+
+const char *flow_key_prefix(const struct profile *profile, const struct function *function) {
+  return function->listing ? LISTING_LABEL : profile_has_blocks(profile) ? "block " : "+0x";
 }
 
 void flow_free(struct flow *flow) {

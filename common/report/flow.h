@@ -22,5 +22,9 @@ struct flow {
 };
 
 struct flow flow_of(const struct profile *profile, const struct function *function);
+/* The last node whose key is at most `key`. */
+uint32_t flow_node_at(const struct flow *flow, uint64_t key);
+/* What a node's key is written after: ".L", "block " or, before hex digits, "+0x". */
+const char *flow_key_prefix(const struct profile *profile, const struct function *function);
 void flow_free(struct flow *flow);
 #endif

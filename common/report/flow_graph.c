@@ -1,7 +1,6 @@
 #include "report/flow_graph.h"
 
 #include "match/overlap.h"
-#include "model/listing.h"
 #include "report/figures.h"
 #include "report/flow.h"
 #include "report/heat.h"
@@ -14,7 +13,7 @@ struct drawing {
   struct text *out;
   struct labels *labels;
   const struct function *function;
-  const struct flow_style *style;
+  unsigned most_nodes;
   uint32_t index; /* Of the function. It keeps the nodes of several clusters apart. */
   struct flow flow;
   bool *drawn; /* For each node. */
@@ -28,7 +27,7 @@ static int compare_hottest_first(const void *a, const void *b) {
 
 /* Picks the entry and what ran. Returns how many nodes that ran are left out. */
 static size_t pick_nodes(struct drawing *drawing) {
-  size_t count = drawing->flow.nodes.count, left_out = 0, most = drawing->style->most_nodes;
+  size_t count = drawing->flow.nodes.count, left_out = 0, most = drawing->most_nodes;
   struct flow_node *ranked = allocate(count, sizeof *ranked);
   for (size_t n = 0; n < count; n++)
     ranked[n] = (struct flow_node){n, drawing->flow.nodes.items[n].heat};
@@ -59,28 +58,17 @@ static void add_calls(struct drawing *drawing, struct flow_edge *calls, size_t c
     text_add_format(drawing->out, "\\nand %zu more", count - MOST_CALLS_LISTED);
 }
 
-static bool is_marked(const struct drawing *drawing, uint64_t key) {
-  const struct block *block = function_find_block(drawing->function, (uint32_t)key);
-  return drawing->style->marked && block &&
-         drawing->style->marked[block - drawing->function->blocks];
-}
-
 static void add_node(struct drawing *drawing, size_t index, size_t first_call, size_t end_call) {
   const struct flow_node *node = &drawing->flow.nodes.items[index];
   struct text *out = drawing->out;
   text_add_format(out, "  f%un%zu [label=\"", drawing->index, index);
-  if (profile_has_blocks(drawing->labels->profile))
-    text_add_format(out, "%s%" PRIu64, drawing->function->listing ? LISTING_LABEL : "block ",
-                    node->key);
-  else
-    text_add_format(out, "+0x%" PRIx64, node->key);
+  const char *prefix = flow_key_prefix(drawing->labels->profile, drawing->function);
+  text_add_format(out, *prefix == '+' ? "%s%" PRIx64 : "%s%" PRIu64, prefix, node->key);
   text_add_format(out, ": %s", figure_count(node->heat).text);
   if (first_call < end_call)
     add_calls(drawing, &drawing->flow.calls.items[first_call], end_call - first_call);
   text_add_char(out, '"');
   heat_add_node_style(out, share_of(node->heat, (double)drawing->hottest_node));
-  if (is_marked(drawing, node->key))
-    text_add_string(out, ", color=\"#0550ae\", penwidth=2.5");
   text_add_string(out, "];\n");
 }
 
@@ -122,19 +110,14 @@ static void add_edges(struct drawing *drawing) {
 }
 
 void flow_graph_add(struct text *out, struct labels *labels, uint32_t function,
-                    const struct flow_style *style) {
-  struct drawing drawing = {out, labels, &labels->profile->functions[function], style, function};
+                    unsigned most_nodes) {
+  struct drawing drawing = {out, labels, &labels->profile->functions[function], most_nodes,
+                            function};
   drawing.flow = flow_of(labels->profile, drawing.function);
   size_t left_out = pick_nodes(&drawing);
-  if (style->nested)
-    text_add_format(out, "subgraph cluster_%u {\n  color=\"#d0d7de\";\n", function);
-  else
-    heat_begin_graph(out);
-  if (style->titled) {
-    text_add_string(out, "  label=\"");
-    heat_add_name(out, labels_get(labels, function), TITLE_WIDTH);
-    text_add_string(out, "\";\n");
-  }
+  text_add_format(out, "subgraph cluster_%u {\n  color=\"#d0d7de\";\n  label=\"", function);
+  heat_add_name(out, labels_get(labels, function), TITLE_WIDTH);
+  text_add_string(out, "\";\n");
   add_nodes(&drawing);
   add_edges(&drawing);
   if (left_out > 0)

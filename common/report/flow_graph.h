@@ -4,16 +4,8 @@
 #define REPORT_FLOW_GRAPH_H
 #include "report/labels.h"
 
-struct flow_style {
-  unsigned most_nodes; /* Only this many of the hottest are drawn, with a note; 0 draws all. */
-  /* NULL, or a flag for each of the function's `blocks`, by position: those set are outlined. */
-  const bool *marked;
-  bool titled; /* Put the function's name above the graph. */
-  bool nested; /* Add a cluster for a graph that heat_begin_graph() opened, not a whole graph. */
-};
-
-/* Adds one whole `digraph`. Heat is relative to the function's hottest edge, so that profiles of
- * different lengths look alike. */
+/* Adds a cluster to a graph that heat_begin_graph() opened, with the `most_nodes` hottest nodes, or
+ * all for 0. Heat is relative to the function's hottest edge. */
 void flow_graph_add(struct text *out, struct labels *labels, uint32_t function,
-                    const struct flow_style *style);
+                    unsigned most_nodes);
 #endif

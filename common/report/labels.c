@@ -16,6 +16,12 @@ const char *labels_get(struct labels *labels, uint32_t function) {
   return labels->made[function];
 }
 
+struct short_name labels_short_name(struct labels *labels, uint32_t function) {
+  const char *label = labels_get(labels, function);
+  const char *raw = function == NO_FUNCTION ? label : labels->profile->functions[function].name;
+  return (struct short_name){label, raw, label};
+}
+
 void labels_free(struct labels *labels) {
   arena_free(&labels->arena);
   labels->made = NULL;

@@ -4,6 +4,7 @@
 #define REPORT_LABELS_H
 #include "model/profile.h"
 #include "report/demangle.h"
+#include "report/shorten.h"
 
 struct labels {
   const struct profile *profile;
@@ -14,5 +15,7 @@ struct labels {
 
 /* Demangled and fit for a terminal; valid until labels_free(). NO_FUNCTION is "[unknown]". */
 const char *labels_get(struct labels *labels, uint32_t function);
+/* The function's names, for labels_shorten(). */
+struct short_name labels_short_name(struct labels *labels, uint32_t function);
 void labels_free(struct labels *labels);
 #endif

@@ -2,6 +2,7 @@
  * of a profile's total, so that a longer run is no change. verdicts.c then reads the figures. */
 #include "diff/compare/compare.h"
 
+#include "diff/compare/coverage.h"
 #include "diff/compare/instructions.h"
 #include "diff/compare/scale.h"
 #include "diff/compare/verdicts.h"
@@ -128,7 +129,7 @@ static bool differs(const struct review *review, const struct scale_test *scale)
 
 /* Sums of shares miss 1 by rounding; and without counts there are no shares. */
 static void settle_overlap(const struct review *review, double *overlap) {
-  if (review->totals[OLD] == 0 || review->totals[NEW] == 0)
+  if (review->totals[OLD] == 0 || review->totals[NEW] == 0 || review->mixes_kinds)
     *overlap = NAN;
   else if (!isnan(*overlap) && (!review->differs || *overlap > 1 - 1e-12))
     *overlap = 1;
@@ -149,16 +150,20 @@ bool compare_profiles(struct review *review, const struct settings *settings,
     if (!instructions_known(profiles[side], settings->sides[side].title, err))
       return false;
   *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
+  const struct header *old = &profiles[OLD]->header, *new = &profiles[NEW]->header;
+  review->mixes_kinds =
+      old->samples != new->samples && old->format != FORMAT_EMPTY &&new->format != FORMAT_EMPTY;
   list_changes(review);
   struct scale_test scale = {0};
   if (edges_comparable(&review->matching))
     compare_edges(review, &scale);
   else
     compare_weights_only(review, &scale);
-  review->differs = differs(review, &scale);
+  review->differs = review->mixes_kinds || differs(review, &scale);
   settle_overlap(review, &review->function_overlap);
   settle_overlap(review, &review->edge_overlap);
   sort(review->changes.items, review->changes.count, sizeof(struct change), compare_hottest_first);
   verdicts_reach(review);
+  coverage_measure(review);
   return true;
 }

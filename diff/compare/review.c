@@ -32,3 +32,14 @@ change_list review_by_movement(const struct review *review) {
   sort(list.items, list.count, sizeof(void *), compare_movement);
   return list;
 }
+
+/* Their new shares are their larger ones, so they are in order already. */
+change_list review_missed(const struct review *review) {
+  change_list list = {0};
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    if (change->selected && !change->covered && change->weights[NEW] > 0)
+      *ARRAY_PUSH(list) = change;
+  }
+  return list;
+}

@@ -6,6 +6,7 @@
 #include "diff/settings.h"
 
 enum trend { TREND_STEADY, TREND_HOT, TREND_COLD, TREND_GREW, TREND_SHRANK, TREND_DILUTED };
+enum refresh { REFRESH_UNKNOWN, REFRESH_NO, REFRESH_STALE, REFRESH_UNCOVERED };
 enum workload { WORKLOAD_UNKNOWN, WORKLOAD_SAME, WORKLOAD_DIFFERENT };
 
 /* A pair of functions, or one without a partner. */
@@ -19,6 +20,8 @@ struct change {
   double edge_overlap; /* Within the function: as if it were the whole of both profiles. */
   bool renamed;
   bool held_steady; /* Its count did, whatever its share did. */
+  bool still_valid; /* BOLT would use the old profile for it, as far as can be told. */
+  bool covered;     /* The old run gave it enough weight. */
   bool selected;    /* By --function. */
 };
 
@@ -40,6 +43,12 @@ struct review {
   struct function_group paired, changed, unpaired[SIDES];
   bool changed_is_bound; /* Without hashes, more code may have changed than shows. */
 
+  /* Shares of the new weight. */
+  double still_valid, coverage;
+  bool still_valid_is_bound; /* It may be lower. */
+
+  bool mixes_kinds; /* Plain samples against branches, whose shares do not compare. */
+  enum refresh refresh;
   enum code_verdict code;
   enum workload workload;
   bool any_selected;
@@ -54,13 +63,26 @@ typedef ARRAY(const struct change *) change_list;
 /* The selected changes, those whose share moved most first. The caller frees the items. */
 change_list review_by_movement(const struct review *review);
 
+/* The selected changes with new weight that the old run does not cover, hottest first. */
+change_list review_missed(const struct review *review);
+
 /* NULL if the function is absent on that side. */
 const struct function *change_function(const struct review *review, const struct change *change,
                                        enum side side);
 
+/* Edges without a counterpart on both sides may well overlap too. */
+static inline bool review_edge_overlap_is_bound(const struct review *review) {
+  return review->uncompared[OLD] > 0 && review->uncompared[NEW] > 0;
+}
+
 /* The side whose name stands for the change. */
 static inline enum side change_side(const struct change *change) {
   return change->functions[NEW] == NO_FUNCTION ? OLD : NEW;
+}
+
+/* A share that fell only because others grew is no move of the function's own. */
+static inline bool change_moved(const struct change *change) {
+  return change->trend != TREND_STEADY && !change->held_steady;
 }
 
 static inline double change_larger_share(const struct change *change) {

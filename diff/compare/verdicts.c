@@ -122,7 +122,7 @@ void verdicts_reach(struct review *review) {
   for (size_t i = 0; i < review->changes.count; i++) {
     struct change *change = &review->changes.items[i];
     change->held_steady = count_held_steady(review, change, run_growth);
-    change->trend = find_trend(change, run_growth);
+    change->trend = review->mixes_kinds ? TREND_STEADY : find_trend(change, run_growth);
   }
   review->changed_is_bound = !review->matching.hashes_comparable;
   review->code = judge_code(review);

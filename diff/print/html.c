@@ -1,123 +1,99 @@
-#include "diff/print/page.h"
 #include "diff/print/print.h"
-#include "diff/print/unified.h"
-#include "io/output.h"
-#include "report/escape.h"
+#include "report/page.h"
 
-/* The sortable table has all that moved, and at least this many rows. */
-enum { TABLE_ROWS = 200 };
+#include <math.h>
 
-static void add_element(struct text *out, const char *open, const char *content,
-                        const char *close) {
-  text_add_string(out, open);
-  escape_html(out, content);
-  text_add_string(out, close);
+static void add_figure(struct page *page, struct wording *words, const char *bound, double share,
+                       const char *caption) {
+  if (!isnan(share))
+    page_add_figure(page,
+                    word_format(words, "%s%s", bound, share > 0 ? figure_share(share).text : "0%"),
+                    caption);
 }
 
-static void add_summary(struct text *out, const struct summary *summary) {
-  text_add_string(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-                       "<meta name=\"viewport\" content=\"width=device-width\">\n");
-  add_element(out, "<title>", summary->words.titles[OLD], " → ");
-  add_element(out, "", summary->words.titles[NEW], "</title>\n");
-  text_add_format(out, "<style>\n%s</style>\n</head>\n<body>\n", PAGE_STYLE);
-  add_element(out, "<p class=\"quiet\"><code>", summary->words.titles[OLD], "</code> → ");
-  add_element(out, "<code>", summary->words.titles[NEW], "</code></p>\n");
-  add_element(out, "<h1>", summary->verdict, "</h1>\n");
-  add_element(out, "<p><strong>", summary->overlap, "</strong></p>\n");
+static void add_summary(struct page *page, struct summary *summary) {
+  struct wording *words = &summary->words;
+  const struct review *review = words->review;
+  page_add_words(page, "h1", word_format(words, "%s %s", summary->verdict, summary->advice));
+  add_figure(page, words, review->still_valid_is_bound ? "≤ " : "", review->still_valid,
+             "still valid");
+  add_figure(page, words, "", review->coverage, "covered by the old run");
+  add_figure(page, words, "", review->function_overlap, "overlap of functions");
+  add_figure(page, words, review_edge_overlap_is_bound(review) ? "≥ " : "", review->edge_overlap,
+             "overlap of edges");
   for (size_t i = 0; i < summary->notes.count; i++)
-    add_element(out, "<p>", summary->notes.items[i], "</p>\n");
+    page_add_words(page, "p", summary->notes.items[i]);
 }
 
-static void add_mover(struct text *out, struct summary *summary, const struct change *change) {
-  text_add_string(out, "<tr>");
-  for (enum side side = OLD; side < SIDES; side++) {
-    text_add_format(out, "<td class=\"number\" data-value=\"%.6g\">", change->shares[side]);
-    add_element(out, "", figure_share(change->shares[side]).text, "</td>");
+static unsigned flags_of(const struct change *change) {
+  bool is_new = change->functions[NEW] != NO_FUNCTION;
+  return (change->code == CODE_CHANGED ? PAGE_CHANGED : 0) |
+         (is_new && !change->still_valid ? PAGE_STALE : 0) |
+         (is_new && !change->covered ? PAGE_MISSED : 0) | (change_moved(change) ? PAGE_MOVED : 0);
+}
+
+static void add_functions(struct page *page, struct wording *words, const change_list *shown) {
+  struct short_name *names = allocate(shown->count, sizeof *names);
+  for (size_t i = 0; i < shown->count; i++)
+    names[i] = word_name(words, shown->items[i]);
+  word_shorten(words, names, shown->count, PAGE_LABEL_WIDTH);
+  for (size_t i = 0; i < shown->count; i++)
+    page_add_function(page, names[i].text, shown->items[i]->shares, flags_of(shown->items[i]),
+                      word_remark(words, shown->items[i]));
+  free(names);
+}
+
+/* `numbers` has the page's number for each change. */
+static void add_lists(struct page *page, struct summary *summary, const size_t *numbers) {
+  struct text remark = {0};
+  for (const struct list *list = summary->lists; list < summary->lists + TOPICS; list++) {
+    if (list->rows.count > 0)
+      page_add_list(page, list->title);
+    for (size_t i = 0; i < list->rows.count; i++) {
+      const struct row *row = &list->rows.items[i];
+      remark.length = 0;
+      remark_add(&remark, &summary->words, row->remark, WRAPPED_NAME_WIDTH);
+      page_add_row(page, numbers[row->change - summary->words.review->changes.items],
+                   row->figures[OLD].text, row->figures[NEW].text, text_string(&remark));
+    }
   }
-  double move = change->shares[NEW] - change->shares[OLD];
-  text_add_format(out, "<td class=\"number%s\" data-value=\"%.6g\">%+.2f</td>",
-                  change->trend == TREND_STEADY ? ""
-                  : move > 0                    ? " up"
-                                                : " down",
-                  move, 100 * move);
-  add_element(out, "<td><code title=\"", word_label(&summary->words, change), "\">");
-  add_element(out, "", word_name(&summary->words, change), "</code></td>");
-  add_element(out, "<td>", word_remark(&summary->words, change), "</td></tr>\n");
+  text_free(&remark);
 }
 
-static void add_movers(struct text *out, struct summary *summary) {
-  const struct review *review = summary->words.review;
-  change_list movers = review_by_movement(review);
-  text_add_string(out, "<h2>Moved most</h2>\n<div class=\"scroll\"><table id=\"movers\">\n"
-                       "<thead><tr><th class=\"number\"><button>Old</button></th>"
-                       "<th class=\"number\"><button>New</button></th>"
-                       "<th class=\"number\"><button>Change</button></th>"
-                       "<th><button>Function</button></th><th><button>What happened</button></th>"
-                       "</tr></thead>\n<tbody>\n");
-  for (size_t i = 0; i < movers.count; i++)
-    if (i < TABLE_ROWS || movers.items[i]->trend != TREND_STEADY)
-      add_mover(out, summary, movers.items[i]);
-  text_add_string(out, "</tbody></table></div>\n");
-  free(movers.items);
+static bool add_code(struct page *page, struct wording *words, const struct change *change) {
+  const struct review *review = words->review;
+  const struct function *old = change_function(review, change, OLD);
+  const struct function *new = change_function(review, change, NEW);
+  bool comparable = old && new &&edges_comparable(&review->matching);
+  struct block_matching blocks = {0};
+  if (comparable && old->blocks && !blocks_share_ids(&review->matching, old, new))
+    blocks = match_blocks(&review->matching, old, new);
+  struct page_side sides[SIDES] = {{&words->labels[OLD], old}, {&words->labels[NEW], new}};
+  bool has_room = page_add_code(page, sides, blocks.partners[NEW] ? &blocks : NULL,
+                                comparable && change->code != CODE_CHANGED);
+  block_matching_free(&blocks);
+  return has_room;
 }
 
-static void add_list(struct text *out, struct summary *summary, const struct list *list) {
-  add_element(out, "<h2>", list->heading, "</h2>\n");
-  text_add_string(out, "<table>\n<tr><th class=\"number\">Old</th><th class=\"number\">New</th>"
-                       "<th>Function</th><th>What happened</th></tr>\n");
-  for (size_t i = 0; i < list->rows.count; i++) {
-    struct row row =
-        row_fit(&summary->words, &list->rows.items[i], PAGE_NAME_WIDTH, PAGE_NAME_WIDTH);
-    add_element(out, "<tr><td class=\"number\">", row.figures[OLD].text, "</td>");
-    add_element(out, "<td class=\"number\">", row.figures[NEW].text, "</td>");
-    add_element(out, "<td><code>", row.function, "</code></td><td>");
-    for (size_t part = 0; row.remark[part]; part++)
-      add_element(out, part % 2 ? "<code>" : "", row.remark[part], part % 2 ? "</code>" : "");
-    text_add_string(out, "</td></tr>\n");
+void print_html(FILE *stream, struct summary *summary) {
+  struct wording *words = &summary->words;
+  const struct review *review = words->review;
+  struct page page =
+      page_begin(word_format(words, "%s → %s", words->titles[OLD], words->titles[NEW]), true);
+  add_summary(&page, summary);
+  change_list shown = {0};
+  size_t *numbers = allocate(review->changes.count, sizeof *numbers);
+  for (size_t i = 0; i < review->changes.count; i++) {
+    numbers[i] = shown.count;
+    if (review->changes.items[i].selected)
+      *ARRAY_PUSH(shown) = &review->changes.items[i];
   }
-  text_add_string(out, "</table>\n");
-}
-
-/* Cuts `lines` up. */
-static void add_patch_lines(struct text *out, char *lines) {
-  for (char *line; *(line = strsep(&lines, "\n")) && lines;) {
-    if (*line == '+')
-      add_element(out, "<ins>", line, "</ins>\n");
-    else if (*line == '-')
-      add_element(out, "<del>", line, "</del>\n");
-    else
-      add_element(out, "", line, "\n");
-  }
-}
-
-static void add_patches(FILE *stream, struct text *out, struct summary *summary) {
-  struct text patch = {0};
-  const char *heading = "<h2>Function diffs, hottest first</h2>\n";
-  for (size_t i = 0; i < summary->words.review->changes.count && !ferror(stream); i++) {
-    const struct change *change = &summary->words.review->changes.items[i];
-    if (!unified_diff(&patch, &summary->words, change, false))
-      continue;
-    text_add_string(out, heading);
-    heading = "";
-    add_element(out, "<details><summary><code>", word_name(&summary->words, change),
-                "</code></summary><pre>");
-    text_add_char(&patch, '\0');
-    add_patch_lines(out, patch.bytes);
-    text_add_string(out, "</pre></details>\n");
-    output_drain(stream, out);
-  }
-  text_free(&patch);
-}
-
-void print_html(FILE *stream, struct summary *summary, string_list *warnings) {
-  struct text out = {0};
-  add_summary(&out, summary);
-  add_movers(&out, summary);
-  for (enum topic topic = TOPIC_RENAMED; topic < TOPICS; topic++)
-    if (summary->lists[topic].rows.count > 0)
-      add_list(&out, summary, &summary->lists[topic]);
-  page_add_graphs(&out, &summary->words, warnings);
-  add_patches(stream, &out, summary);
-  text_add_format(&out, "<script>\n%s</script>\n</body>\n</html>\n", PAGE_SCRIPT);
-  output_drain_all(stream, &out);
+  add_functions(&page, words, &shown);
+  add_lists(&page, summary, numbers);
+  size_t most = review->settings->top == 0 ? SIZE_MAX : review->settings->top;
+  for (size_t i = 0; i < MIN(shown.count, most) && add_code(&page, words, shown.items[i]); i++)
+    continue;
+  page_end(&page, stream);
+  free(numbers);
+  free(shown.items);
 }

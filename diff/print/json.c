@@ -37,7 +37,10 @@ static json_object *json_change(const struct review *review, const struct change
   json_put(map, "old_weight", json_count(change->weights[OLD]));
   json_put(map, "new_weight", json_count(change->weights[NEW]));
   json_put(map, "edge_overlap", json_number(change->edge_overlap));
-  json_put(map, "trend", json_text(trends[change->trend]));
+  json_put(map, "trend", review->mixes_kinds ? NULL : json_text(trends[change->trend]));
+  bool is_new = change->functions[NEW] != NO_FUNCTION;
+  json_put(map, "still_valid", is_new ? json_flag(change->still_valid) : NULL);
+  json_put(map, "covered", is_new ? json_flag(change->covered) : NULL);
   return map;
 }
 
@@ -67,6 +70,19 @@ static void write_flips(struct json_writer *writer, const struct review *review,
   json_list_end(writer);
 }
 
+static void write_missed(struct json_writer *writer, const struct review *review) {
+  change_list missed = review_missed(review);
+  json_list_begin(writer, "missed");
+  for (size_t i = 0; i < missed.count; i++) {
+    json_object *map = json_map();
+    json_put(map, "function", json_name(review, NEW, missed.items[i]->functions[NEW]));
+    json_put(map, "share", json_number(missed.items[i]->shares[NEW]));
+    json_list_item(writer, map);
+  }
+  json_list_end(writer);
+  free(missed.items);
+}
+
 static void write_functions(struct json_writer *writer, struct summary *summary) {
   const struct review *review = summary->words.review;
   struct text patch = {0};
@@ -92,6 +108,11 @@ void print_json(FILE *stream, struct summary *summary) {
   json_member(&writer, "old", json_side(review, OLD));
   json_member(&writer, "new", json_side(review, NEW));
   json_member(&writer, "verdict", json_text(summary->verdict));
+  json_member(&writer, "refresh",
+              review->refresh == REFRESH_UNKNOWN ? NULL : json_flag(review->refresh != REFRESH_NO));
+  json_member(&writer, "still_valid", json_number(review->still_valid));
+  json_member(&writer, "still_valid_is_bound", json_flag(review->still_valid_is_bound));
+  json_member(&writer, "coverage", json_number(review->coverage));
   json_member(&writer, "notes", json_texts(&summary->notes));
   json_member(&writer, "differs", json_flag(review->differs));
   json_member(&writer, "code_changed", json_code_changed(review->code));
@@ -106,6 +127,7 @@ void print_json(FILE *stream, struct summary *summary) {
   json_member(&writer, "overlap", overlap);
   write_flips(&writer, review, "flipped_branches", EDGE_BRANCH);
   write_flips(&writer, review, "retargeted_calls", EDGE_CALL);
+  write_missed(&writer, review);
   write_functions(&writer, summary);
   json_end(&writer);
 }

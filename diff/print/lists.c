@@ -2,126 +2,196 @@
 
 #include <inttypes.h>
 
-/* With these the whole report has at most 40 lines. */
 enum { DEFAULT_MOVERS = 10, DEFAULT_ROWS = 3 };
+/* A shorter old name is shown whole. */
+enum { SHORT_NAME_WIDTH = 32 };
+/* A colder function that the old run missed is not worth a row of a short list. */
+static const double LEAST_MISSED = 0.001;
 
-struct row row_fit(struct wording *words, const struct row *row, size_t function_width,
-                   size_t name_width) {
-  struct row fitted = *row;
-  const char *first = row->remark[1], *second = row->remark[3];
-  fitted.function = word_fit(words, row->function, "", function_width);
-  if (first)
-    fitted.remark[1] = word_fit(words, first, second ? second : row->function, name_width);
-  if (first && second)
-    fitted.remark[3] = word_fit(words, second, first, name_width);
-  return fitted;
-}
+struct filler {
+  struct list *lists;
+  struct wording *words;
+  const struct review *review;
+  unsigned top;
+};
 
-/* A new row for the caller to fill, or NULL if the list is full. Either way it is counted. */
-static struct row *offer_row(struct wording *words, struct list *list, unsigned default_rows) {
-  unsigned top = words->review->settings->top;
+/* A new row for the caller to finish, or NULL if the list is full. Either way it is counted. */
+static struct row *offer_row(struct filler *f, enum topic topic, const struct change *change) {
+  struct list *list = &f->lists[topic];
+  unsigned top = f->top;
   if (top == TOP_DEFAULT)
-    top = default_rows;
+    top = topic == TOPIC_MOVED || f->review->mixes_kinds ? DEFAULT_MOVERS : DEFAULT_ROWS;
   if (list->total++ >= top && top > 0)
     return NULL;
-  ARRAY_EXTEND(list->rows, list->total);
-  return &list->rows.items[list->total - 1];
-}
-
-static struct row *offer_change(struct wording *words, struct list *list, unsigned default_rows,
-                                const struct change *change) {
-  struct row *row = offer_row(words, list, default_rows);
-  if (!row)
-    return NULL;
-  row->figures[OLD] = figure_share(change->shares[OLD]);
-  row->figures[NEW] = figure_share(change->shares[NEW]);
-  row->function = word_label(words, change);
+  struct row *row = ARRAY_PUSH(list->rows);
+  *row = (struct row){change,
+                      {figure_share(change->shares[OLD]), figure_share(change->shares[NEW])},
+                      word_name(f->words, change)};
   return row;
 }
 
-static void list_movers(struct wording *words, struct list *list) {
-  change_list movers = review_by_movement(words->review);
+static void list_movers(struct filler *f) {
+  change_list movers = review_by_movement(f->review);
   for (size_t i = 0; i < movers.count; i++) {
     const struct change *change = movers.items[i];
     /* Whoever names functions wants to see them, moved or not. */
-    if (change->trend == TREND_STEADY && !words->review->settings->filter.pattern)
+    if (!change_moved(change) && !f->review->settings->filter.pattern)
       continue;
-    struct row *row = offer_change(words, list, DEFAULT_MOVERS, change);
+    struct row *row = offer_row(f, TOPIC_MOVED, change);
     if (row) {
-      row->remark[0] = word_remark(words, change);
+      row->remark.words[0] = word_remark(f->words, change);
       row->trend = change->trend;
     }
   }
   free(movers.items);
 }
 
-static void list_changed(struct wording *words, struct list *list, const struct change *change) {
-  struct row *row = offer_change(words, list, DEFAULT_ROWS, change);
-  uint32_t old = change_function(words->review, change, OLD)->nblocks;
-  uint32_t new = change_function(words->review, change, NEW)->nblocks;
-  if (row && old != new)
-    row->remark[0] = word_format(words, "%" PRIu32 " block%s, now %" PRIu32, old, plural(old), new);
+static void list_missed(struct filler *f) {
+  change_list missed = review_missed(f->review);
+  for (size_t i = 0; i < missed.count && f->review->totals[OLD] > 0; i++) {
+    const struct change *change = missed.items[i];
+    if (f->top > 0 && change->shares[NEW] < LEAST_MISSED)
+      break;
+    struct row *row = offer_row(f, TOPIC_MISSED, change);
+    if (row)
+      row->remark.words[0] = change->match == MATCH_NONE ? "not in the old profile" : "hardly ran";
+  }
+  free(missed.items);
 }
 
-static void list_renamed(struct wording *words, struct list *list, const struct change *change) {
-  static const char *const reasons[] = {[MATCH_COMMON_NAME] = " (another suffix)",
-                                        [MATCH_HASH] = " (same hash)",
-                                        [MATCH_SIMILAR] = " (similar)"};
-  struct row *row = offer_change(words, list, DEFAULT_ROWS, change);
+static void list_changed(struct filler *f, const struct change *change) {
+  struct row *row = offer_row(f, TOPIC_CHANGED, change);
+  uint32_t old = change_function(f->review, change, OLD)->nblocks;
+  uint32_t new = change_function(f->review, change, NEW)->nblocks;
+  if (row && old && new &&old != new)
+    row->remark.words[0] =
+        word_format(f->words, "%" PRIu32 " block%s, now %" PRIu32, old, plural(old), new);
+}
+
+bool is_renamed_by_compiler(struct wording *words, const struct change *change) {
+  if (!change->renamed || change->match == MATCH_COMMON_NAME)
+    return change->renamed;
+  /* Rust's newer scheme has its hashes inside the name, and they are not printed. */
+  const char *old = change_function(words->review, change, OLD)->name;
+  return strncmp(old, "_R", 2) == 0 &&
+         strcmp(labels_get(&words->labels[OLD], change->functions[OLD]),
+                labels_get(&words->labels[NEW], change->functions[NEW])) == 0;
+}
+
+static struct short_name keep_part(struct filler *f, struct text *part) {
+  const char *kept = word_format(f->words, "%s", text_string(part));
+  text_free(part);
+  return (struct short_name){kept, kept, kept};
+}
+
+/* Of long names that are mostly alike, shows only the parts that differ. */
+static void list_renamed(struct filler *f, const struct change *change) {
+  struct row *row = offer_row(f, TOPIC_RENAMED, change);
   if (!row)
     return;
-  row->remark[0] = "was ";
-  row->remark[1] = labels_get(&words->labels[OLD], change->functions[OLD]);
-  row->remark[2] = reasons[change->match];
+  const char *reason = change->match == MATCH_HASH ? " (same hash)" : " (similar)";
+  struct short_name was = labels_short_name(&f->words->labels[OLD], change->functions[OLD]);
+  struct short_name now = row->function;
+  /* Such as two variants of a constructor. */
+  bool same_label = strcmp(was.label, now.label) == 0;
+  row->remark = (struct remark){{"was ", reason}, {was}};
+  if (f->review->settings->no_demangle || (!same_label && strlen(was.label) <= SHORT_NAME_WIDTH))
+    return;
+  struct text parts[SIDES] = {0};
+  labels_add_difference(&parts[OLD], &parts[NEW], was.label, now.label);
+  struct short_name old = keep_part(f, &parts[OLD]), new = keep_part(f, &parts[NEW]);
+  if (same_label)
+    row->remark = (struct remark){{word_format(f->words, "was another variant%s", reason)}};
+  else if (!*old.label || !*new.label)
+    row->remark =
+        (struct remark){{*new.label ? "gained " : "lost ", reason}, {*new.label ? new : old}};
+  else if (strcmp(old.label, was.label) != 0)
+    row->remark = (struct remark){{"", " became ", reason}, {old, new}};
 }
 
-static const char *word_place(struct wording *words, uint64_t place) {
-  bool blocks = profile_has_blocks(words->review->matching.profiles[NEW]);
-  return word_format(words, blocks ? "block %" PRIu64 : "+0x%" PRIx64, place);
+static const char *word_place(struct filler *f, uint64_t place) {
+  bool blocks = profile_has_blocks(f->review->matching.profiles[NEW]);
+  return word_format(f->words, blocks ? "block %" PRIu64 : "+0x%" PRIx64, place);
 }
 
-static void list_flip(struct wording *words, struct list lists[TOPICS],
-                      const struct branch_flip *flip) {
+static void list_flip(struct filler *f, const struct branch_flip *flip,
+                      const struct change *change) {
   const struct edge *old = &flip->main_edges[OLD], *new = &flip->main_edges[NEW];
-  struct row *row =
-      offer_row(words, &lists[new->kind == EDGE_CALL ? TOPIC_CALLS : TOPIC_BRANCHES], DEFAULT_ROWS);
+  struct row *row = offer_row(f, new->kind == EDGE_CALL ? TOPIC_CALLS : TOPIC_BRANCHES, change);
   if (!row)
     return;
   row->figures[OLD] = figure_share(branch_flip_odds(flip, OLD));
   row->figures[NEW] = figure_share(branch_flip_odds(flip, NEW));
-  row->function = labels_get(&words->labels[NEW], flip->function);
-  const char *site = word_place(words, new->source);
+  const char *site = word_place(f, new->source);
   if (new->kind != EDGE_CALL) {
-    row->remark[0] = word_format(words, "%s now goes to %s, not %s", site,
-                                 word_place(words, new->target), word_place(words, old->target));
+    row->remark.words[0] = word_format(f->words, "%s now goes to %s, not %s", site,
+                                       word_place(f, new->target), word_place(f, old->target));
     return;
   }
-  row->remark[0] = word_format(words, "%s now calls ", site);
-  row->remark[1] = labels_get(&words->labels[new->callee.side], new->callee.function);
-  row->remark[2] = ", not ";
-  row->remark[3] = labels_get(&words->labels[old->callee.side], old->callee.function);
+  struct labels *labels = f->words->labels;
+  row->remark =
+      (struct remark){{word_format(f->words, "%s now calls ", site), ", not "},
+                      {labels_short_name(&labels[new->callee.side], new->callee.function),
+                       labels_short_name(&labels[old->callee.side], old->callee.function)}};
 }
 
 void lists_fill(struct list lists[TOPICS], struct wording *words) {
-  static const char *const titles[TOPICS] = {"Moved most", "Hottest changed code", "Renamed",
-                                             "Hot branches that flipped",
-                                             "Indirect calls with a new main target"};
+  static const char *const titles[TOPICS] = {
+      "Moved most", "Hottest that the old run missed", "Hottest changed code",
+      "Renamed",    "Hot branches that flipped",       "Indirect calls with a new main target"};
   const struct review *review = words->review;
-  list_movers(words, &lists[TOPIC_MOVED]);
+  const struct settings *settings = review->settings;
+  struct filler f = {lists, words, review, settings->format == REPORT_HTML ? 0 : settings->top};
+  for (enum topic topic = 0; topic < TOPICS; topic++)
+    lists[topic].title = titles[topic];
+  list_movers(&f);
+  list_missed(&f);
+  /* For each new function, the position of its change. */
+  size_t *changes = allocate(review->matching.profiles[NEW]->function_count, sizeof *changes);
   for (size_t i = 0; i < review->changes.count; i++) {
     const struct change *change = &review->changes.items[i];
+    if (change->functions[NEW] != NO_FUNCTION)
+      changes[change->functions[NEW]] = i;
     if (change->selected && change->code == CODE_CHANGED)
-      list_changed(words, &lists[TOPIC_CHANGED], change);
-    if (change->selected && change->renamed)
-      list_renamed(words, &lists[TOPIC_RENAMED], change);
+      list_changed(&f, change);
+    if (change->selected && change->renamed && !is_renamed_by_compiler(words, change))
+      list_renamed(&f, change);
   }
-  for (size_t i = 0; i < review->flips.count; i++)
-    list_flip(words, lists, &review->flips.items[i]);
-  for (enum topic topic = 0; topic < TOPICS; topic++) {
-    struct list *list = &lists[topic];
-    list->heading = list->rows.count == list->total
-                        ? titles[topic]
-                        : word_format(words, "%s (%zu of %s)", titles[topic], list->rows.count,
-                                      figure_count(list->total).text);
+  for (size_t i = 0; i < review->flips.count; i++) {
+    const struct branch_flip *flip = &review->flips.items[i];
+    list_flip(&f, flip, &review->changes.items[changes[flip->function]]);
+  }
+  free(changes);
+}
+
+const char *list_heading(struct wording *words, const struct list *list) {
+  if (list->rows.count == list->total)
+    return list->title;
+  return word_format(words, "%s (%zu of %s)", list->title, list->rows.count,
+                     figure_count(list->total).text);
+}
+
+void lists_shorten(struct list lists[TOPICS], struct wording *words, size_t width) {
+  ARRAY(struct short_name) names = {0};
+  for (enum topic topic = 0; topic < TOPICS; topic++)
+    for (size_t i = 0; i < lists[topic].rows.count; i++)
+      *ARRAY_PUSH(names) = lists[topic].rows.items[i].function;
+  word_shorten(words, names.items, names.count, width);
+  for (size_t topic = 0, next = 0; topic < TOPICS; topic++)
+    for (size_t i = 0; i < lists[topic].rows.count && next < names.count; i++)
+      lists[topic].rows.items[i].function = names.items[next++];
+  free(names.items);
+}
+
+size_t remark_names(const struct remark *remark) {
+  return remark->names[1].label ? 2 : remark->names[0].label != NULL;
+}
+
+void remark_add(struct text *out, struct wording *words, struct remark remark, size_t width) {
+  word_shorten(words, remark.names, remark_names(&remark), width);
+  for (size_t i = 0; i < COUNT_OF(remark.words) && remark.words[i]; i++) {
+    text_add_string(out, remark.words[i]);
+    if (i < remark_names(&remark))
+      text_add_string(out, remark.names[i].text);
   }
 }

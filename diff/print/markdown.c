@@ -22,14 +22,16 @@ static void add_bullet(struct text *out, const char *sentence) {
 }
 
 static bool add_summary(struct text *out, const struct summary *summary) {
-  text_add_format(out, "### %s\n\n", summary->verdict);
+  text_add_format(out, "### %s%s", summary->verdict, *summary->advice ? " " : "");
+  escape_markdown(out, summary->advice);
+  text_add_string(out, "\n\n");
   size_t mark = out->length;
   escape_markdown_code(out, summary->words.titles[OLD], false);
   text_add_string(out, " → ");
   escape_markdown_code(out, summary->words.titles[NEW], false);
   text_add_string(out, "\n\n");
-  if (*summary->overlap)
-    add_bullet(out, summary->overlap);
+  if (*summary->figures)
+    add_bullet(out, summary->figures);
   for (size_t i = 0; i < summary->notes.count; i++)
     add_bullet(out, summary->notes.items[i]);
   return fits(out, mark);
@@ -42,13 +44,12 @@ static void add_row(struct text *out, const struct row *row) {
     text_add_char(out, ' ');
   }
   text_add_string(out, "| ");
-  escape_markdown_code(out, row->function, true);
+  escape_markdown_code(out, row->function.text, true);
   text_add_string(out, " | ");
-  for (size_t i = 0; row->remark[i]; i++) {
-    if (i % 2)
-      escape_markdown_code(out, row->remark[i], true);
-    else
-      escape_markdown(out, row->remark[i]);
+  for (size_t i = 0; i < COUNT_OF(row->remark.words) && row->remark.words[i]; i++) {
+    escape_markdown(out, row->remark.words[i]);
+    if (i < remark_names(&row->remark))
+      escape_markdown_code(out, row->remark.names[i].text, true);
   }
   text_add_string(out, " |\n");
 }
@@ -57,9 +58,10 @@ static bool add_list(struct text *out, struct summary *summary, const struct lis
   for (size_t i = 0; i < list->rows.count; i++) {
     size_t mark = out->length;
     if (i == 0)
-      text_add_format(out, "\n| Old | New | %s | |\n|--:|--:|---|---|\n", list->heading);
-    struct row row =
-        row_fit(&summary->words, &list->rows.items[i], PAGE_NAME_WIDTH, PAGE_NAME_WIDTH);
+      text_add_format(out, "\n| Old | New | %s | |\n|--:|--:|---|---|\n",
+                      list_heading(&summary->words, list));
+    struct row row = list->rows.items[i];
+    word_shorten(&summary->words, row.remark.names, remark_names(&row.remark), WRAPPED_NAME_WIDTH);
     add_row(out, &row);
     if (!fits(out, mark))
       return false;
@@ -94,7 +96,9 @@ static bool add_patches(struct text *out, struct summary *summary) {
       text_add_string(out, "\n<details><summary>Function diffs, hottest first</summary>\n");
     opened = true;
     size_t mark = out->length;
-    add_patch(out, word_name(&summary->words, change), &patch);
+    struct short_name name = word_name(&summary->words, change);
+    word_shorten(&summary->words, &name, 1, WRAPPED_NAME_WIDTH);
+    add_patch(out, name.text, &patch);
     complete = fits(out, mark);
   }
   if (opened)
@@ -105,6 +109,7 @@ static bool add_patches(struct text *out, struct summary *summary) {
 
 void print_markdown(FILE *stream, struct summary *summary) {
   struct text out = {0};
+  lists_shorten(summary->lists, &summary->words, WRAPPED_NAME_WIDTH);
   bool complete = add_summary(&out, summary);
   for (enum topic topic = 0; topic < TOPICS && complete; topic++)
     complete = add_list(&out, summary, &summary->lists[topic]);

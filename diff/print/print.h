@@ -9,6 +9,5 @@ void print_text(FILE *stream, struct summary *summary, bool colour);
 /* At most as long as a comment on GitHub may be. */
 void print_markdown(FILE *stream, struct summary *summary);
 void print_json(FILE *stream, struct summary *summary);
-/* If Graphviz fails, the page has no graphs, and both it and `warnings` say why. */
-void print_html(FILE *stream, struct summary *summary, string_list *warnings);
+void print_html(FILE *stream, struct summary *summary);
 #endif

@@ -16,7 +16,7 @@ static const char *without_counts(const struct review *review) {
 
 static const char *find_verdict(struct summary *summary) {
   const struct review *review = summary->words.review;
-  if (isnan(review->function_overlap))
+  if (review->totals[OLD] == 0 || review->totals[NEW] == 0)
     return without_counts(review);
   if (!review->differs && isnan(review->edge_overlap))
     return "Same workload: no function's share changed.";
@@ -27,6 +27,9 @@ static const char *find_verdict(struct summary *summary) {
     return "Same code, same workload: no change.";
   if (review->paired.count == 0)
     return "The profiles have no function in common.";
+  if (review->mixes_kinds)
+    return review->code == CODE_CHANGED ? "Changed code; samples against branch counts."
+                                        : "Samples against branch counts.";
   if (review->matching.unrelated && review->code != CODE_SAME &&
       review->workload == WORKLOAD_DIFFERENT)
     return "The profiles have few functions in common; they may be of two programs.";
@@ -47,6 +50,20 @@ static struct figure percent(double share) {
   return share == 0 ? (struct figure){"0%"} : figure_share(share);
 }
 
+static const char *word_advice(struct summary *summary) {
+  static const char *const advice[] = {
+      [REFRESH_UNKNOWN] = "Nothing calls for a refresh: the old profile serves",
+      [REFRESH_NO] = "Keep the old profile: it serves",
+      [REFRESH_STALE] = "Refresh the old profile: it serves",
+      [REFRESH_UNCOVERED] = "Train on more: the old run missed hot code. Its profile serves"};
+  const struct review *review = summary->words.review;
+  if (!review->differs || review->totals[OLD] == 0 || review->totals[NEW] == 0)
+    return "";
+  return word_format(&summary->words, "%s %s%s of the new weight.", advice[review->refresh],
+                     review->still_valid_is_bound ? "at most " : "",
+                     percent(review->still_valid).text);
+}
+
 static const char *word_overlap(struct summary *summary) {
   const struct review *review = summary->words.review;
   if (isnan(review->function_overlap))
@@ -54,10 +71,18 @@ static const char *word_overlap(struct summary *summary) {
   if (isnan(review->edge_overlap))
     return word_format(&summary->words, "Overlap: functions %s.",
                        percent(review->function_overlap).text);
-  bool is_bound = review->uncompared[OLD] > 0 && review->uncompared[NEW] > 0;
+  bool is_bound = review_edge_overlap_is_bound(review);
   return word_format(&summary->words, "Overlap: functions %s, edges %s%s.",
                      percent(review->function_overlap).text, is_bound ? "at least " : "",
                      percent(review->edge_overlap).text);
+}
+
+static const char *word_figures(struct summary *summary) {
+  const char *overlap = word_overlap(summary);
+  if (!*summary->advice)
+    return overlap;
+  return word_format(&summary->words, "Coverage: %s of the new weight.%s%s",
+                     percent(summary->words.review->coverage).text, *overlap ? " " : "", overlap);
 }
 
 static const char *word_weight(struct summary *summary, const struct function_group *group,
@@ -103,6 +128,23 @@ static void note_unpaired(struct summary *summary) {
   text_free(&note);
 }
 
+static void note_symbol_hashes(struct summary *summary) {
+  const struct review *review = summary->words.review;
+  struct function_group group = {0};
+  for (size_t i = 0; i < review->changes.count; i++) {
+    const struct change *change = &review->changes.items[i];
+    if (!change->still_valid && is_renamed_by_compiler(&summary->words, change)) {
+      group.count++;
+      group.shares[NEW] += change->shares[NEW];
+    }
+  }
+  if (group.count > 0)
+    strings_add_format(
+        &summary->notes,
+        "A new symbol hash or suffix hides the old profile of %s function%s%s from BOLT.",
+        figure_count(group.count).text, plural(group.count), word_weight(summary, &group, NEW));
+}
+
 static void note_limits(struct summary *summary) {
   const struct matching *matching = &summary->words.review->matching;
   const struct header *old = &matching->profiles[OLD]->header;
@@ -110,7 +152,11 @@ static void note_limits(struct summary *summary) {
   if (old->format == FORMAT_EMPTY || new->format == FORMAT_EMPTY)
     return;
   struct error conflict;
-  if (old->format != new->format)
+  if (summary->words.review->mixes_kinds)
+    strings_add(
+        &summary->notes,
+        "Shares of samples and of branches do not compare, so there is no overlap and no mover.");
+  else if (old->format != new->format)
     strings_add_format(
         &summary->notes, "One file is fdata and one YAML, so only functions are compared%s.",
         summary->words.review->settings->unified ? ", and -u has no pair to show" : "");
@@ -141,9 +187,11 @@ void summary_make(struct summary *summary, const struct review *review) {
   *summary = (struct summary){wording_make(review)};
   lists_fill(summary->lists, &summary->words);
   summary->verdict = find_verdict(summary);
-  summary->overlap = word_overlap(summary);
+  summary->advice = word_advice(summary);
+  summary->figures = word_figures(summary);
   note_code(summary);
   note_unpaired(summary);
+  note_symbol_hashes(summary);
   note_limits(summary);
   note_unlisted(summary);
 }

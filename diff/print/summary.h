@@ -6,7 +6,9 @@
 struct summary {
   struct wording words;
   const char *verdict; /* "Same code, different workload." */
-  const char *overlap; /* "Overlap: functions 12.0%, edges 8.1%."; empty without counts. */
+  /* These two are empty without counts. */
+  const char *advice;  /* "Refresh the old profile: it serves 41.0% of the new weight." */
+  const char *figures; /* "Coverage: 69.0% of the new weight. Overlap: functions 12.0%." */
   string_list notes;
   struct list lists[TOPICS]; /* Those without rows are not shown. */
 };

@@ -14,6 +14,8 @@ struct printer {
   struct text *out;
   bool colour;
   line_list old, new;
+  const char **sources[SIDES]; /* For each line: "FILE:LINE", or NULL. */
+  const char *last_source;     /* The last that the hunk has printed. */
 };
 
 static void begin_line(struct printer *p, enum colour colour) {
@@ -35,13 +37,20 @@ static void add_file_line(struct printer *p, const char *start, struct labels *l
   end_line(p, BOLD);
 }
 
+/* Context is taken from the new side. */
 static void add_lines(struct printer *p, char mark, uint32_t start, uint32_t end) {
   enum colour colour = mark == '-' ? RED : mark == '+' ? GREEN : PLAIN;
-  const struct line *lines = mark == '+' ? p->new.items : p->old.items;
+  const struct line *lines = mark == '-' ? p->old.items : p->new.items;
   for (uint32_t i = start; i < end; i++) {
     begin_line(p, colour);
     text_add_char(p->out, mark);
     text_add(p->out, lines[i].text, lines[i].length);
+    const char *source = p->sources[mark == '-' ? OLD : NEW][i];
+    if (source && strcmp(source, p->last_source) != 0) {
+      text_add_string(p->out, "  # ");
+      text_add_visible(p->out, source);
+      p->last_source = source;
+    }
     end_line(p, colour);
   }
 }
@@ -55,12 +64,13 @@ static void add_hunk(struct printer *p, const struct gap *first, const struct ga
   text_add_format(p->out, "@@ -%u,%u +%u,%u @@", old + (old_count > 0), old_count,
                   new + (new_count > 0), new_count);
   end_line(p, CYAN);
-  for (const struct gap *change = first; change <= last; old = change++->old_end) {
-    add_lines(p, ' ', old, change->old);
+  p->last_source = "";
+  for (const struct gap *change = first; change <= last; new = change++->new_end) {
+    add_lines(p, ' ', new, change->new);
     add_lines(p, '-', change->old, change->old_end);
     add_lines(p, '+', change->new, change->new_end);
   }
-  add_lines(p, ' ', old, old + after);
+  add_lines(p, ' ', new, new + after);
 }
 
 static gap_list find_changes(const line_list *old, const line_list *new) {
@@ -126,6 +136,19 @@ static void relabel(struct text *listing, const struct matching *matching,
   block_matching_free(&blocks);
 }
 
+/* The caller frees the array. */
+static const char **find_sources(const struct function *function, size_t line_count) {
+  const char **sources = allocate(line_count, sizeof *sources);
+  const struct listing *listing = function ? function->listing : NULL;
+  for (size_t i = 0, at = 0, line = 0; listing && i < listing->instruction_count; i++) {
+    for (; listing->instructions[i].source && at < listing->instructions[i].start; at++)
+      line += listing->text[at] == '\n';
+    if (listing->instructions[i].source && line < line_count)
+      sources[line] = listing->instructions[i].source;
+  }
+  return sources;
+}
+
 bool unified_diff(struct text *patch, struct wording *words, const struct change *change,
                   bool colour) {
   const struct review *review = words->review;
@@ -145,11 +168,15 @@ bool unified_diff(struct text *patch, struct wording *words, const struct change
     relabel(&texts[NEW], &review->matching, old, new);
   if (strcmp(text_string(&texts[OLD]), text_string(&texts[NEW])) != 0) {
     struct printer p = {patch, colour, lines_of(&texts[OLD]), lines_of(&texts[NEW])};
+    p.sources[OLD] = find_sources(old, p.old.count);
+    p.sources[NEW] = find_sources(new, p.new.count);
     add_file_line(&p, "--- old", &words->labels[OLD], change->functions[OLD]);
     add_file_line(&p, "+++ new", &words->labels[NEW], change->functions[NEW]);
     add_hunks(&p);
     free(p.old.items);
     free(p.new.items);
+    free(p.sources[OLD]);
+    free(p.sources[NEW]);
   }
   text_free(&texts[OLD]);
   text_free(&texts[NEW]);

@@ -29,21 +29,14 @@ static const char *word_title(struct wording *words, const struct side_settings 
   return keep(words, &title);
 }
 
-const char *word_fit(struct wording *words, const char *name, const char *rival, size_t width) {
-  if (words->review->settings->no_demangle)
-    return name;
-  struct text fitted = {0};
-  label_add_unlike(&fitted, name, rival, width);
-  return keep(words, &fitted);
+void word_shorten(struct wording *words, struct short_name *names, size_t count, size_t width) {
+  if (!words->review->settings->no_demangle)
+    labels_shorten(names, count, width, &words->arena);
 }
 
-const char *word_label(struct wording *words, const struct change *change) {
+struct short_name word_name(struct wording *words, const struct change *change) {
   enum side side = change_side(change);
-  return labels_get(&words->labels[side], change->functions[side]);
-}
-
-const char *word_name(struct wording *words, const struct change *change) {
-  return word_fit(words, word_label(words, change), "", PAGE_NAME_WIDTH);
+  return labels_short_name(&words->labels[side], change->functions[side]);
 }
 
 static const char *word_dilution(struct wording *words, const struct change *change) {

@@ -7,9 +7,6 @@
 #include "report/labels.h"
 #include "report/shorten.h"
 
-/* How wide a name may be where lines wrap: in Markdown and HTML. */
-enum { PAGE_NAME_WIDTH = 100 };
-
 struct wording {
   const struct review *review;
   const char *titles[SIDES];
@@ -22,11 +19,10 @@ struct wording wording_make(const struct review *review);
 void wording_free(struct wording *words);
 
 const char *word_format(struct wording *words, const char *format, ...) PRINTF_LIKE(2);
-/* `name` within `width` and unlike `rival`, unless names are to be raw. */
-const char *word_fit(struct wording *words, const char *name, const char *rival, size_t width);
-/* The whole name that stands for a change, and the same within PAGE_NAME_WIDTH. */
-const char *word_label(struct wording *words, const struct change *change);
-const char *word_name(struct wording *words, const struct change *change);
+/* labels_shorten(), unless names are to be raw. */
+void word_shorten(struct wording *words, struct short_name *names, size_t count, size_t width);
+/* The names that stand for a change. */
+struct short_name word_name(struct wording *words, const struct change *change);
 /* "went cold, code changed"; empty if nothing happened. */
 const char *word_remark(struct wording *words, const struct change *change);
 #endif

@@ -189,13 +189,16 @@ class Reading(DiffCase):
         done = self.diff(side(80, 20, 90, 10, weighing("k", 200)), side(30, 70, 0, 100, weighing("m", 600)))
         self.assertEqual(done.stdout, """\
 old -> new
-Same code, different workload. Overlap: functions 25.0%, edges 11.2%.
+Same code, different workload. Refresh the old profile: it serves 25.0% of the new weight.
+Coverage: 25.0% of the new weight. Overlap: functions 25.0%, edges 11.2%.
 Only in old: 1 function (50.0% of the old weight). Only in new: 1 function (75.0% of the new weight).
 
    old    new  Moved most
      -  75.0%  m  became hot
  50.0%      -  k  went cold
- 50.0%  25.0%  f  diluted: its count held steady
+
+   old    new  Hottest that the old run missed
+     -  75.0%  m  not in the old profile
 
    old    new  Hot branches that flipped
  20.0%  70.0%  f  block 0 now goes to block 2, not block 1
@@ -280,7 +283,6 @@ class Statuses(DiffCase):
     def test_trouble(self):
         good, dump = "1 f 1 1 f 5 0 3\n", (EXAMPLES / "v1.sort.dump").read_text()
         cases = [(good, self.dir / "absent", "absent: No such file"), (good, good + "1 f\n", "new:2: "),
-                 (good, "no_lbr\n1 f 1 3\n", "plain samples in new with the branch counts in old"),
                  (dump, good, "function dump old with the profile new"),
                  (dump, dump[:dump.rindex("End of Function")], "new:"),
                  ("B 1000 2000 5 0\n", "B 1000 2000 6 0\n", "--binary")]
@@ -320,6 +322,14 @@ class Unified(DiffCase):
             return f'Binary Function "f" after building cfg {{\n}}\n{"".join(blocks)}End of Function "f"\n'
         lines = self.changed_lines(log("ret", "int3", "hlt"), log("int3", "hlt", "ret"))
         self.assertEqual(lines, ["-.L1:", "-    ret", "+.L1:", "+    ret"])
+
+    def test_source_lines_are_shown_and_are_no_difference(self):
+        def log(line, mnemonic):
+            return self.DUMP.read_text().replace("\txorl\t%eax, %eax\n",
+                                                 f"\t{mnemonic}\t%eax, %eax # debug line a.c:{line}:3\n", 1)
+        self.diff(log(7, "xorl"), log(9, "xorl"), status=0)
+        self.assertEqual(self.changed_lines(log(7, "xorl"), log(9, "subl")),
+                         ["-    xorl\t%eax, %eax  # a.c:7", "+    subl\t%eax, %eax  # a.c:9"])
 
     def test_hottest_first_and_narrowed(self):
         old = [weighing("a", 10), weighing("b", 500), weighing("c", 90), weighing("same", 900)]

@@ -66,7 +66,7 @@ class Renames(DiffCase):
     def test_the_two_forms_of_a_local_name(self):
         old, new = branchy("f/2"), "boltedcollection\n" + branchy("f/dir/a.c/1")
         self.assertNotIn("Renamed", self.diff(old, new, status=0).stdout)
-        self.assertIn("Renamed", self.diff(branchy("f/a.c/1"), branchy("f/b.c/1")).stdout)
+        self.assertIn("or suffix", self.diff(branchy("f/a.c/1"), branchy("f/b.c/1")).stdout)
 
     def test_stray_samples_pair_nothing(self):
         for old, new in (("get_lower@PLT", "get_upper@PLT"), ("get_lower", "get_upper")):

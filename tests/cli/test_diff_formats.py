@@ -1,39 +1,11 @@
-"""boltprof-diff's Markdown and HTML, and names that try to be more than text."""
+"""boltprof-diff's text and Markdown, and names that try to be more than text."""
 
-import html.parser
-import json
-import os
 import re
 import unittest
 
 from diff_support import DiffCase, block, chain, function, weighing
-from harness import BIN, EXAMPLES, tool
 
 HOSTILE = '<script>alert(1)</script>|`"&\x1b[31m@user'
-RELEASES = EXAMPLES / "v1.sort.yaml", EXAMPLES / "v2.search.yaml"
-
-# Clicks on headings, and leaves each resulting column in the page's title.
-CLICKS = """<script>
-const columns = [0, 0, 1, 3].map(column => {
-  document.querySelectorAll('#movers th button')[column].click();
-  return Array.from(document.querySelector('#movers tbody').rows, row => row.cells[3].textContent).join('');
-});
-document.title = JSON.stringify(columns);
-</script>"""
-
-
-class Page(html.parser.HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.attributes, self.text = [], set(), ""
-        self.feed(text)
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append(tag)
-        self.attributes.update(name for name, _ in attributes)
-
-    def handle_data(self, data):
-        self.text += data
 
 
 def hostile_sides():
@@ -74,11 +46,25 @@ class Text(DiffCase):
     def test_long_names_fit_and_still_differ(self):
         text = self.diff(*self.sides()).stdout
         self.assertLessEqual(max(map(len, text.splitlines())), 120)
-        self.assertRegex(text, r"ns::Map<\.\.\.>::find\(\.\.\.\) +was \.\.\.Before, ")
-        self.assertRegex(text, r"now calls \.\.\.Right, .*, not \.\.\.Left, ")
+        self.assertRegex(text, r"ns::Map<\.\.\.>::find\(\.\.\.\) +Before became After ")
+        self.assertRegex(text, r"now calls .*visit.*\[Right\], not .*visit.*\[Left\]")
         movers = text.split("\n\n")[1].splitlines()[1:]
         self.assertEqual(len(movers), 4)
         self.assertEqual(len({row.rindex("  ") for row in movers}), 1, text)
+
+    def test_rust_rows_name_their_functions(self):
+        def side(seed, counts):
+            owner = "_$LT$app..some..long..path..to..the..{}$u20$as$u20$core..iter..traits..iterator..Iterator$GT$"
+            owners = [owner.format(name) for name in ("Words", "Words", "Lines")]
+            return [chain(f"_ZN{len(name)}{name}4next17h{(seed + i) * 0x1234567890abcdef % 16**16:016x}E", [i, (i, 1)],
+                          count) for i, (name, count) in enumerate(zip(owners, counts))]
+        text = self.diff(side(1, (10, 50, 40)), side(5, (70, 25, 5))).stdout
+        self.assertNotIn("Renamed", text)
+        self.assertIn("hides the old profile of 3 functions (100% of the new weight)", text)
+        names = re.findall(r"%  (<.*?)  ", text)
+        self.assertEqual(len(set(names)), 3, text)
+        for name in names:
+            self.assertRegex(name, "(Words|Lines) as .*Iterator>::next")
 
     def test_raw_names_stay_whole(self):
         self.assertIn(self.method("find", "Before"), self.diff(*self.sides(), "--no-demangle").stdout)
@@ -90,6 +76,13 @@ class Markdown(DiffCase):
         self.assertEqual({len(re.findall(r"(?<!\\)\|", row)) for row in rows}, {5})
         self.assertTrue(any(re.search(r"`` ?<script>.*@user ?``", row) for row in rows))
 
+    def test_no_label_or_name_is_too_long_for_a_comment(self):
+        old, new = ([weighing("x" * 70000, weight), weighing("g", 5)] for weight in (1, 50))
+        for options in (["--no-demangle"], ["-u"], ["--old-label", "`" * 70000]):
+            text = self.diff(old, new, "--format=markdown", *options).stdout
+            self.assertLessEqual(len(text.encode()), 65536)
+            self.assertIn("of the new weight", text)
+
     def test_fits_a_comment(self):
         old, new = ([weighing(f"f{i}" + "x" * 300, 1 + (i + shift) % 2 * 99) for i in range(300)] for shift in (0, 1))
         for options in (["--top=0", "--no-demangle"], ["-u"]):
@@ -98,39 +91,6 @@ class Markdown(DiffCase):
             self.assertIn("left out", text.splitlines()[-1])
             self.assertEqual(text.count("```") % 2, 0)
             self.assertEqual(text.count("<details>"), text.count("</details>"))
-
-
-class Html(DiffCase):
-    def test_one_file_with_graphs_side_by_side(self):
-        tool("dot")
-        for ending in (".yaml", ".fdata", ".dump"):
-            with self.subTest(ending):
-                done = self.diff(*(path.with_suffix(ending) for path in RELEASES), "--format=html", "-u")
-                page = Page(done.stdout)
-                self.assertEqual(done.stderr, "")
-                self.assertEqual(page.tags.count("figure"), 2 * page.tags.count("h3"))
-                self.assertGreater(page.tags.count("svg"), page.tags.count("h3"))
-                self.assertIn("ins", page.tags)
-                self.assertFalse(page.attributes & {"src", "href", "xlink:href"})
-
-    def test_names_stay_text(self):
-        page = Page(self.diff(*hostile_sides(), "--format=html", "-u").stdout)
-        self.assertEqual(page.tags.count("script"), 1)
-        self.assertIn(HOSTILE.split("\x1b")[0], page.text)
-
-    def test_without_graphviz(self):
-        done = self.diff(*RELEASES, "--format=html", env={"PATH": str(BIN)})
-        for text in (done.stdout, done.stderr):
-            self.assertIn("install Graphviz", text)
-        self.assertIn("</html>", done.stdout)
-
-    def test_sorting_in_a_browser(self):
-        old, new = ([weighing(*pair) for pair in zip("abc", weights)] for weights in ((9, 80, 11), (70, 25, 5)))
-        self.write("page.html", self.diff(old, new, "--format=html").stdout.replace("</body>", CLICKS + "</body>"))
-        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-        dom = self.command(tool("chromium"), "--headless", *sandbox, "--disable-background-networking", "--dump-dom",
-                           f"--user-data-dir={self.dir}/browser", (self.dir / "page.html").as_uri()).stdout
-        self.assertEqual(json.loads(re.search("<title>(.*?)</title>", dom)[1]), ["bca", "acb", "abc", "abc"])
 
 
 if __name__ == "__main__":

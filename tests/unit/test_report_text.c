@@ -32,6 +32,7 @@ static void test_escapes(void **state) {
       {code_in_table, "a\\|b", "`a\\\\x7cb`"},
       {code_in_table, "`a``", "``` `a`` ```"},
       {escape_markdown_fence, "a ```` b", "`````"},
+      {escape_script, "a<b> \"</script><!--\\", "\"a<b> \\\"\\x3c/script>\\x3c!--\\\\\""},
       {escape_dot, "\"\\N&lt;", "\\\"\\\\N&amp;lt;"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -44,28 +45,57 @@ static void test_escapes(void **state) {
 static void test_shortening(void **state) {
   (void)state;
   static const char map[] = "a::Map<b::Pair<char, long>, long>::find(b::Key const&) const";
+  static const char rust[] = "<app::text::Words<alloc::Global> as core::iter::Iterator>::next";
   static const struct {
-    const char *label, *rival;
+    const char *label;
     size_t width;
     const char *expected;
   } cases[] = {
-      {"0123456789", "", 10, "0123456789"},
-      {"ééabcdéééééé", "", 10, "éé...ééééé"},
-      {map, "", 60, map},
-      {map, "", 59, "a::Map<b::Pair<char, long>, long>::find(...) const"},
-      {map, "", 45, "a::Map<b::Pair<...>, long>::find(...) const"},
-      {map, "", 30, "a::Map<...>::find(...) const"},
-      {"a::operator<<(long, long)", "", 20, "a::operator<<(...)"},
-      {"a<long>::operator->()", "", 20, "a<...>::operator->()"},
-      {"never(closed<at all", "", 12, "nev...at all"},
-      {map, "a::Map<b::Pair<char, bool>, long>::find(b::Key const&) const", 30,
-       "...long>, long>::find(b::Ke..."},
+      {"0123456789", 10, "0123456789"},
+      {"ééabcdéééééé", 10, "éé...ééééé"},
+      {map, 60, map},
+      {map, 59, "a::Map<b::Pair<char, long>, long>::find(...) const"},
+      {map, 45, "a::Map<b::Pair<...>, long>::find(...) const"},
+      {map, 40, "a::Map<Pair<...>, long>::find(...) const"},
+      {map, 30, "a::Map<...>::find(...) const"},
+      {"outer::inner::Type::method()", 20, "...Type::method()"},
+      {"a::operator<<(long, long)", 20, "a::operator<<(...)"},
+      {"a<long>::operator->()", 20, "a<...>::operator->()"},
+      {"never(closed<at all", 12, "nev...at all"},
+      {rust, 40, "<Words<Global> as Iterator>::next"},
+      {"app::run.llvm.1234567890123/1", 20, "app::run.llvm.../1"},
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     struct text text = {0};
-    label_add_unlike(&text, cases[i].label, cases[i].rival, cases[i].width);
+    label_add_within(&text, cases[i].label, cases[i].width);
     expect_text(&text, cases[i].expected);
   }
+}
+
+static void test_no_two_functions_read_the_same(void **state) {
+  (void)state;
+  static const struct {
+    const char *label, *raw, *expected;
+  } cases[] = {
+      {"find(Value const*, Bits&, unsigned int)", "a", "find(...) [Bits&]"},
+      {"find(Value const*, Mask&, unsigned int)", "b", "find(...) [Mask&]"},
+      {"find(Value const*, Mask&, unsigned int)", "b", "find(...) [Mask&]"},
+      {"app::run", "_ZN3app3run17h0123456789abcdefE", "app::run [h01234]"},
+      {"app::run", "_ZN3app3run17hfedcba9876543210E", "app::run [hfedcb]"},
+      {"g(A, X, and a long tail of others)", "c", "g(...) [X] [1]"},
+      {"g(A, Y, and a long tail of others)", "d", "g(...) [Y] [1]"},
+      {"g(B, X, and a long tail of others)", "e", "g(...) [X] [2]"},
+      {"g(B, Y, and a long tail of others)", "f", "g(...) [Y] [2]"},
+      {"alone(with, a, long, list, of, parameters)", "g", "alone(...)"},
+  };
+  struct short_name names[COUNT_OF(cases)];
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    names[i] = (struct short_name){cases[i].label, cases[i].raw};
+  struct arena arena = {0};
+  labels_shorten(names, COUNT_OF(names), 30, &arena);
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    assert_string_equal(names[i].text, cases[i].expected);
+  arena_free(&arena);
 }
 
 static void expect_demangled(const char *name, enum name_style style, const char *expected) {
@@ -174,6 +204,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_escapes),
       cmocka_unit_test(test_shortening),
+      cmocka_unit_test(test_no_two_functions_read_the_same),
       cmocka_unit_test(test_demangling),
       cmocka_unit_test(test_names_that_explode_stay_raw),
       cmocka_unit_test(test_figures),

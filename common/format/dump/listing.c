@@ -2,7 +2,6 @@
 
 #include "base/count.h"
 #include "format/dump/symbols.h"
-#include "model/listing.h"
 
 struct shown_edge {
   uint32_t id, position;
@@ -13,6 +12,7 @@ struct writer {
   struct dump_listing *listing;
   struct text *out;
   const struct dump_graph *graph;
+  struct arena *arena;
   uint32_t started; /* Blocks so far. */
   /* The edges of these blocks wait, so that the CFI lines of padding come before them. */
   uint32_t first_waiting;
@@ -141,6 +141,18 @@ static enum annotation classify_annotation(struct line text) {
   return IS_CODE;
 }
 
+/* Keeps "FILE:LINE" of an annotation "debug line FILE:LINE:COLUMN". */
+static void keep_source_line(struct writer *w, struct line rest) {
+  if (!consume_words(&rest, "debug line ") || w->listing->instructions.count == 0)
+    return;
+  const char *file = rest.text;
+  consume_until(&rest, ":");
+  uint64_t line;
+  if (consume_words(&rest, ":") && consume_count(&rest, &line) && line > 0)
+    w->listing->instructions.items[w->listing->instructions.count - 1].source =
+        arena_copy(w->arena, file, (size_t)(rest.text - file));
+}
+
 /* A count on a branch to a label belongs to an edge, not to a call. */
 static bool add_annotations(struct writer *w, struct line rest, bool may_call, struct error *err) {
   uint64_t count = 0, misses = 0;
@@ -155,6 +167,8 @@ static bool add_annotations(struct writer *w, struct line rest, bool may_call, s
     } else if (kind != IS_NOISE) {
       text_add_string(w->out, " # ");
       add_line(w->out, text);
+    } else {
+      keep_source_line(w, text);
     }
   }
   if (may_call && count > 0)
@@ -177,6 +191,8 @@ static bool add_instruction(struct writer *w, struct line rest, struct error *er
   struct dump_code *code = current_code(w);
   count_instruction(code, &rest);
   size_t start = w->out->length;
+  *ARRAY_PUSH(w->listing->instructions) =
+      (struct listing_instruction){(uint32_t)start, w->graph->blocks.items[w->started - 1].id};
   struct line mnemonic = consume_until(&rest, " "), operand = {rest.text, 0};
   text_add_string(w->out, "    ");
   add_line(w->out, mnemonic);
@@ -210,6 +226,8 @@ static bool collect_detail(struct writer *w, struct line line, struct error *err
   bool is_call = ok && consume_words(&rest, " (");
   if (!ok || (is_call && !(consume_count(&rest, &misses) && consume_words(&rest, " misses)"))))
     return error_set(err, "expected '{ NAME: N (N misses) }', found '%.*s'", QUOTED(line));
+  if (consume_words(&annotated, "} # "))
+    keep_source_line(w, consume_until(&annotated, " # "));
   struct text detail = {0};
   if (is_call) {
     add_call(w, name, count, misses);
@@ -310,11 +328,13 @@ static bool add_any_line(struct writer *w, enum dump_kind kind, struct line line
 }
 
 bool dump_listing_write(struct dump_listing *listing, const struct dump_lines *lines,
-                        const struct dump_graph *graph, const char *file, struct error *err) {
-  listing->text.length = listing->code.count = listing->calls.count = 0;
+                        const struct dump_graph *graph, struct arena *arena, const char *file,
+                        struct error *err) {
+  listing->text.length = listing->code.count = listing->calls.count = listing->instructions.count =
+      0;
   listing->hash = 1;
   ARRAY_EXTEND(listing->code, graph->blocks.count);
-  struct writer w = {listing, &listing->text, graph};
+  struct writer w = {listing, &listing->text, graph, arena};
   text_reserve(w.out, 0);
   bool ok = true;
   for (size_t i = 0; ok && i < lines->list.count; i++)
@@ -330,4 +350,5 @@ void dump_listing_free(struct dump_listing *listing) {
   text_free(&listing->text);
   free(listing->code.items);
   free(listing->calls.items);
+  free(listing->instructions.items);
 }

@@ -2,6 +2,7 @@
 #ifndef FORMAT_DUMP_LISTING_H
 #define FORMAT_DUMP_LISTING_H
 #include "format/dump/graph.h"
+#include "model/listing.h"
 
 struct dump_call {
   uint32_t offset;
@@ -23,10 +24,12 @@ struct dump_listing {
   uint64_t hash;                /* Of the text, apart from its counts. */
   ARRAY(struct dump_code) code; /* For each of the graph's blocks. */
   ARRAY(struct dump_call) calls;
+  ARRAY(struct listing_instruction) instructions;
 };
 
-/* On failure, `err` has "FILE:LINE: reason". */
+/* `arena` gets the source lines. On failure, `err` has "FILE:LINE: reason". */
 bool dump_listing_write(struct dump_listing *listing, const struct dump_lines *lines,
-                        const struct dump_graph *graph, const char *file, struct error *err);
+                        const struct dump_graph *graph, struct arena *arena, const char *file,
+                        struct error *err);
 void dump_listing_free(struct dump_listing *listing);
 #endif

@@ -115,7 +115,7 @@ static void fill_blocks(struct dump_profile *dumps, struct function *function) {
 bool dump_profile_add(struct dump_profile *dumps, struct line name, const char *pass,
                       const struct dump_lines *lines, const char *file, struct error *err) {
   if (!dump_graph_read(&dumps->graph, lines, file, err) ||
-      !dump_listing_write(&dumps->listing, lines, &dumps->graph, file, err))
+      !dump_listing_write(&dumps->listing, lines, &dumps->graph, &dumps->builder.arena, file, err))
     return false;
   struct function *function = builder_add_function(&dumps->builder, name.text, name.length);
   function->hash = dumps->listing.hash;
@@ -127,6 +127,10 @@ bool dump_profile_add(struct dump_profile *dumps, struct line name, const char *
   struct listing *listing = arena_allocate(&dumps->builder.arena, 1, sizeof *listing);
   *listing = (struct listing){arena_copy(&dumps->builder.arena, text->bytes, text->length),
                               text->length, arena_copy_string(&dumps->builder.arena, pass)};
+  listing->instruction_count = dumps->listing.instructions.count;
+  listing->instructions =
+      (void *)arena_copy(&dumps->builder.arena, dumps->listing.instructions.items,
+                         listing->instruction_count * sizeof *listing->instructions);
   function->listing = listing;
   return true;
 }
