@@ -15,4 +15,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS graphviz)
+# Debian names a library's package after its file: libZydis.so.4.0 is in libzydis4.0.
+string(TOLOWER "${BOLTPROF_LOADED_LIBRARIES}" loaded)
+string(REPLACE ".so." "" loaded "${loaded}")
+list(JOIN loaded ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 include(CPack)

@@ -1,6 +1,6 @@
 #include "import/result.h"
 
-#include "binary/instruction.h"
+#include "binary/cfg.h"
 #include "locate/symbolize.h"
 
 #include <inttypes.h>
@@ -42,7 +42,7 @@ static bool comes_from_within(const struct binary *binary, uint64_t from, uint64
   const struct elf_symbol *function = elf_symbol_at(&binary->functions, to);
   if (function)
     return elf_symbol_at(&binary->functions, from) == function;
-  return from != TRACE_OUTSIDE && !instruction_is_return(binary, from);
+  return from != TRACE_OUTSIDE && !binary_has_return_at(binary, from);
 }
 
 /* As a branch and a fall-through, which every release reads. */
@@ -56,7 +56,7 @@ static void add_split(struct trace_sum *sum, const struct binary *binary,
   bool within = comes_from_within(binary, from, to);
   /* In a binary that BOLT wrote, perf2bolt ignores `f`. It credits the edge from a call's block by
    * starting the fall-through inside the call, which it does by itself only for a `T` record. */
-  if (binary->bolted && instruction_is_return(binary, from))
+  if (binary->bolted && binary_has_return_at(binary, from))
     to--;
   trace_sum_add(
       sum,

@@ -17,6 +17,9 @@ foreach(source ${units})
   add_test(NAME unit/${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+add_executable(print-cfg print_cfg.c)
+target_link_libraries(print-cfg PRIVATE common)
+
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)

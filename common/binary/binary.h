@@ -3,19 +3,27 @@
 #ifndef BINARY_BINARY_H
 #define BINARY_BINARY_H
 #include "base/arena.h"
-#include "base/memory.h"
-
-#include <stdbool.h>
-#include <stdint.h>
+#include "model/profile.h"
 
 /* An executable PT_LOAD. */
 struct segment {
   uint64_t address, size, offset, alignment;
 };
 
+/* A function or a piece of data. */
 struct elf_symbol {
-  uint64_t address, size;
+  uint64_t address;
+  uint64_t size;    /* A function's includes the padding after it. */
   const char *name; /* "main", "helper/1" for a local, "puts@PLT" for a stub. */
+
+  /* The rest is for functions. */
+  const char *name_with_file; /* A local's other name, "helper/file.c/1", or NULL. */
+  uint32_t code_size;         /* Without the padding: BOLT's `Size`. */
+  bool is_stub;               /* In a PLT. BOLT builds no graph for it. */
+  bool is_fragment; /* Such as "f.cold/1": code that the compiler moved out of `parent`. */
+  uint32_t parent;  /* For a fragment, an index into the functions; else NO_FUNCTION. */
+  /* A function and its fragments form a ring. Without fragments this is its own index. */
+  uint32_t next_fragment;
 };
 
 /* By address. */
@@ -34,6 +42,7 @@ struct binary {
   elf_symbol_list functions, data;
   elf_symbol_list code_symbols; /* Aliases and labels too, under their names in the file. */
 
+  struct binary_tables *tables; /* Private to this folder. */
   struct Elf *elf;
   int fd;
   struct arena arena;
@@ -55,5 +64,14 @@ bool binary_has_build_id(const struct binary *binary, const char *hex, size_t le
 size_t elf_symbols_up_to(const elf_symbol_list *symbols, uint64_t address);
 /* The symbol that covers `address`, or NULL. */
 const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t address);
-void elf_symbols_sort(elf_symbol_list *symbols);
+
+/* The function or data that covers `address`, or NULL. */
+const struct elf_symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
+/* The index of the function that covers `address`, or NO_FUNCTION. */
+uint32_t binary_function_at(const struct binary *binary, uint64_t address);
+/* The index of the function that has this raw name, or NO_FUNCTION. Every name that BOLT accepts
+ * counts: aliases, and both "helper/1" and "helper/file.c/1". */
+uint32_t binary_find_function(const struct binary *binary, const char *name);
+/* The printable, NUL-terminated text that read-only data holds at `address`, or NULL. */
+const char *binary_string_at(const struct binary *binary, uint64_t address);
 #endif

@@ -1,10 +1,13 @@
 #include "binary/elf.h"
 
 #include "base/text.h"
+#include "binary/code/decode.h"
+#include "binary/elf_relocations.h"
 #include "binary/elf_symbols.h"
+#include "binary/unwind.h"
 
 #include <fcntl.h>
-#include <gelf.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool damaged(const struct binary *binary, struct error *err) {
@@ -28,25 +31,7 @@ static void read_build_id(struct binary *binary, const GElf_Phdr *notes) {
   }
 }
 
-/* The index of the unwind tables, as every linker writes it, lists where functions start. */
-static void read_function_starts(struct binary *binary, const GElf_Phdr *index) {
-  static const unsigned char usual_encodings[] = {1, 0x1B, 0x03, 0x3B};
-  enum { HEADER_WORDS = 3 };
-  Elf_Data *data =
-      elf_getdata_rawchunk(binary->elf, (int64_t)index->p_offset, index->p_filesz, ELF_T_SWORD);
-  size_t count = data ? data->d_size / sizeof(int32_t) : 0;
-  if (count < HEADER_WORDS || memcmp(data->d_buf, usual_encodings, sizeof usual_encodings) != 0)
-    return;
-  const int32_t *words = data->d_buf;
-  size_t end = MIN(count, HEADER_WORDS + 2 * (size_t)(uint32_t)words[HEADER_WORDS - 1]);
-  for (size_t i = HEADER_WORDS; i < end; i += 2) {
-    uint64_t start = index->p_vaddr + (uint64_t)words[i];
-    uint64_t next = i + 2 < end ? index->p_vaddr + (uint64_t)words[i + 2] : UINT64_MAX;
-    *ARRAY_PUSH(binary->functions) = (struct elf_symbol){start, next - start, ""};
-  }
-}
-
-static bool read_segments(struct binary *binary, GElf_Phdr *unwind_index, struct error *err) {
+static bool read_segments(struct binary *binary, struct error *err) {
   size_t count;
   if (elf_getphdrnum(binary->elf, &count) != 0)
     return damaged(binary, err);
@@ -57,8 +42,6 @@ static bool read_segments(struct binary *binary, GElf_Phdr *unwind_index, struct
     binary->library &= header.p_type != PT_INTERP;
     if (header.p_type == PT_NOTE)
       read_build_id(binary, &header);
-    if (header.p_type == PT_GNU_EH_FRAME)
-      *unwind_index = header;
     if (header.p_type == PT_LOAD && (header.p_flags & PF_X) && header.p_filesz > 0)
       *ARRAY_PUSH(binary->segments) =
           (struct segment){header.p_vaddr, header.p_memsz, header.p_offset, MAX(header.p_align, 1)};
@@ -68,37 +51,108 @@ static bool read_segments(struct binary *binary, GElf_Phdr *unwind_index, struct
                   "no segment holds code, as in a separate debug file; give the binary itself");
 }
 
-static bool read_binary(struct binary *binary, struct error *err) {
-  if ((binary->fd = open(binary->path, O_RDONLY | O_CLOEXEC)) < 0)
+static int compare_sections(const void *a, const void *b) {
+  const struct section *const *left = a, *const *right = b;
+  return COMPARE((*left)->header.sh_addr, (*right)->header.sh_addr);
+}
+
+static bool read_sections(struct binary *binary) {
+  struct binary_tables *tables = binary->tables;
+  size_t names, size = 0;
+  const unsigned char *file = (const unsigned char *)elf_rawfile(binary->elf, &size);
+  if (!file || elf_getshdrstrndx(binary->elf, &names) != 0)
+    return false;
+  *ARRAY_PUSH(tables->sections) = (struct section){.name = ""};
+  for (Elf_Scn *handle = NULL; (handle = elf_nextscn(binary->elf, handle));) {
+    struct section section = {handle};
+    const GElf_Shdr *header = gelf_getshdr(handle, &section.header);
+    if (!header || !(section.name = elf_strptr(binary->elf, names, header->sh_name)))
+      return false;
+    if (header->sh_type != SHT_NOBITS && header->sh_size > 0) {
+      if (header->sh_offset > size || header->sh_size > size - header->sh_offset)
+        return false;
+      section.bytes = file + header->sh_offset;
+    }
+    *ARRAY_PUSH(tables->sections) = section;
+  }
+  for (size_t i = 0; i < tables->sections.count; i++) {
+    const struct section *section = &tables->sections.items[i];
+    /* .tbss takes no room: it lies over the sections after it. */
+    if ((section->header.sh_flags & SHF_ALLOC) && section->header.sh_size > 0 &&
+        (section->bytes || !(section->header.sh_flags & SHF_TLS)))
+      *ARRAY_PUSH(tables->loaded) = section;
+  }
+  sort(tables->loaded.items, tables->loaded.count, sizeof *tables->loaded.items, compare_sections);
+  binary->rewritten = binary_section_named(binary, ".note.bolt_info") ||
+                      binary_section_named(binary, ".bolt.org.text");
+  binary->bolted = binary_section_named(binary, ".note.bolt_bat");
+  return true;
+}
+
+static bool read_header(struct binary *binary, struct error *err) {
+  struct stat status;
+  if ((binary->fd = open(binary->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)) < 0 ||
+      fstat(binary->fd, &status) != 0)
     return error_from_errno(err, binary->path);
+  if (!S_ISREG(status.st_mode))
+    return error_at(err, binary->path, 0, "this is not an ELF file, but a %s",
+                    S_ISDIR(status.st_mode) ? "directory" : "pipe or a device");
   elf_version(EV_CURRENT);
   binary->elf = elf_begin(binary->fd, ELF_C_READ_MMAP, NULL);
   GElf_Ehdr header;
+  char magic[SELFMAG];
   if (!gelf_getehdr(binary->elf, &header))
-    return error_at(err, binary->path, 0, "this is not an ELF file");
+    return pread(binary->fd, magic, SELFMAG, 0) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0
+               ? damaged(binary, err)
+               : error_at(err, binary->path, 0, "this is not an ELF file");
   if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
     return error_at(err, binary->path, 0, "this is neither an executable nor a shared object");
   if (header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_ident[EI_DATA] != ELFDATA2LSB)
     return error_at(err, binary->path, 0, "BOLT takes only 64-bit little-endian binaries");
-  if (header.e_shoff != 0 && !elf_nextscn(binary->elf, NULL))
-    return damaged(binary, err);
   binary->machine = header.e_machine;
   binary->fixed = header.e_type == ET_EXEC;
   binary->library = !binary->fixed;
-  GElf_Phdr unwind_index = {0};
-  if (!read_segments(binary, &unwind_index, err))
+  return header.e_shoff == 0 || elf_nextscn(binary->elf, NULL) || damaged(binary, err);
+}
+
+static bool read_binary(struct binary *binary, struct error *err) {
+  if (!read_header(binary, err) || !read_segments(binary, err) ||
+      !libraries_load(&binary->tables->call, LIBRARY_DW, err) ||
+      (binary->machine == EM_X86_64 && !x86_start(binary->tables, err)))
     return false;
-  if (!elf_symbols_read(binary))
+  if (!read_sections(binary))
     return damaged(binary, err);
+  unwind_read(binary);
+  return elf_symbols_read(binary) || damaged(binary, err);
+}
+
+static bool prepare_decoding(struct binary *binary, struct error *err) {
+  if (binary->machine != EM_X86_64 && binary->machine != EM_AARCH64)
+    return error_at(err, binary->path, 0,
+                    "the code is neither x86-64 nor AArch64 (ELF machine %u), so it cannot be read",
+                    binary->machine);
   if (binary->stripped)
-    read_function_starts(binary, &unwind_index);
-  return true;
+    return error_at(err, binary->path, 0,
+                    "there is no symbol table; give the binary before stripping");
+  elf_relocations_read(binary);
+  binary->tables->graphs = allocate(binary->functions.count, sizeof *binary->tables->graphs);
+  return binary->machine != EM_AARCH64 ||
+         libraries_load(&binary->tables->call, LIBRARY_CAPSTONE, err);
 }
 
 struct binary *binary_open(const char *path, struct error *err) {
   struct binary *binary = allocate(1, sizeof *binary);
   binary->path = path;
+  binary->tables = allocate(1, sizeof *binary->tables);
   if (read_binary(binary, err))
+    return binary;
+  binary_close(binary);
+  return NULL;
+}
+
+struct binary *binary_open_code(const char *path, struct error *err) {
+  struct binary *binary = binary_open(path, err);
+  if (!binary || prepare_decoding(binary, err))
     return binary;
   binary_close(binary);
   return NULL;
@@ -107,6 +161,20 @@ struct binary *binary_open(const char *path, struct error *err) {
 void binary_close(struct binary *binary) {
   if (!binary)
     return;
+  struct binary_tables *tables = binary->tables;
+  for (size_t i = 0; tables->graphs && i < binary->functions.count; i++)
+    free(tables->graphs[i]);
+  free(tables->graphs);
+  free(tables->sections.items);
+  free(tables->loaded.items);
+  free(tables->names.items);
+  index_free(&tables->name_index);
+  free(tables->labels.items);
+  free(tables->islands.items);
+  free(tables->unwind_entries.items);
+  free(tables->relative_data.items);
+  free(tables->slots.items);
+  free(tables);
   elf_end(binary->elf);
   if (binary->fd >= 0)
     close(binary->fd);

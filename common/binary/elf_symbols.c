@@ -1,11 +1,14 @@
-/* Finds functions by BOLT's rules, since a profile's names must be those that BOLT will look for:
- * symbols are taken in address order, the first at an address names the function, and each local
- * gets "/N", where N counts the locals of that name so far. */
+/* Finds functions by BOLT's rules, since a profile's names must be those that BOLT will look for.
+ * Symbols are taken in address order, and the first at an address names the function. Each local
+ * gets "/N", where N counts the locals of that name so far, and also "/FILE/N". Code that has
+ * unwind information and no symbol is a function too. */
 #include "binary/elf_symbols.h"
 
 #include "base/names.h"
 #include "base/text.h"
-#include "binary/elf_plt.h"
+#include "binary/elf_relocations.h"
+
+#include <inttypes.h>
 
 /* A shorter gap after a function is its padding. A longer one is code that has lost its symbol. */
 enum { LONGEST_PADDING = 64 };
@@ -13,6 +16,7 @@ enum { LONGEST_PADDING = 64 };
 struct candidate {
   uint64_t address, size;
   const char *name;
+  const char *file;              /* Of a local, if the table says. */
   const struct section *section; /* NULL for an absolute symbol. */
   uint32_t position;
   unsigned char type;
@@ -21,39 +25,11 @@ struct candidate {
 
 struct finder {
   struct binary *binary;
-  section_list sections;
-  ARRAY(struct candidate) candidates;
-  ARRAY(uint64_t) section_ends; /* For each function. */
+  ARRAY(struct candidate) candidates, markers, fragments;
   struct names locals;
   ARRAY(uint32_t) namesakes; /* For each of `locals`. */
   struct text name;
 };
-
-static bool read_sections(struct finder *finder) {
-  Elf *elf = finder->binary->elf;
-  size_t names;
-  if (elf_getshdrstrndx(elf, &names) != 0)
-    return false;
-  *ARRAY_PUSH(finder->sections) = (struct section){.name = ""};
-  for (Elf_Scn *handle = NULL; (handle = elf_nextscn(elf, handle));) {
-    struct section section = {handle};
-    if (!gelf_getshdr(handle, &section.header) ||
-        !(section.name = elf_strptr(elf, names, section.header.sh_name)))
-      return false;
-    finder->binary->rewritten |=
-        strcmp(section.name, ".note.bolt_info") == 0 || strcmp(section.name, ".bolt.org.text") == 0;
-    finder->binary->bolted |= strcmp(section.name, ".note.bolt_bat") == 0;
-    *ARRAY_PUSH(finder->sections) = section;
-  }
-  return true;
-}
-
-static const struct section *section_of_type(const struct finder *finder, unsigned type) {
-  for (size_t i = 0; i < finder->sections.count; i++)
-    if (finder->sections.items[i].header.sh_type == type)
-      return &finder->sections.items[i];
-  return NULL;
-}
 
 static bool lies_in_memory(const struct candidate *symbol) {
   const GElf_Shdr *section = &symbol->section->header;
@@ -62,17 +38,17 @@ static bool lies_in_memory(const struct candidate *symbol) {
          symbol->size <= section->sh_size - offset;
 }
 
-/* Labels that say where code, data or hot text begins, and name nothing. */
+/* "$x" and "$d" say where code and data begin, and name nothing. */
 static bool is_marker(const struct binary *binary, const struct candidate *symbol) {
   const char *name = symbol->name;
-  if (binary->machine != EM_X86_64 && symbol->type == STT_NOTYPE && name[0] == '$')
-    return name[1] == 'x' || name[1] == 'd';
-  return strcmp(name, "__hot_start") == 0 || strcmp(name, "__hot_end") == 0;
+  return binary->machine != EM_X86_64 && symbol->type == STT_NOTYPE && name[0] == '$' &&
+         (name[1] == 'x' || name[1] == 'd');
 }
 
 /* No line of a profile can hold a name with a line end in it. */
-static bool can_be_written(const char *name) {
-  return *name && !strpbrk(name, "\r\n");
+static bool names_something(const char *name) {
+  return *name && !strpbrk(name, "\r\n") && strcmp(name, "__hot_start") != 0 &&
+         strcmp(name, "__hot_end") != 0;
 }
 
 static void consider(struct finder *finder, struct candidate symbol) {
@@ -81,30 +57,38 @@ static void consider(struct finder *finder, struct candidate symbol) {
       return;
     symbol.name = symbol.section->name;
   }
-  if (symbol.address != 0 && symbol.type != STT_FILE && symbol.type != STT_TLS &&
-      can_be_written(symbol.name) && (!symbol.section || lies_in_memory(&symbol)) &&
-      !is_marker(finder->binary, &symbol))
-    *ARRAY_PUSH(finder->candidates) = symbol;
+  if (symbol.address == 0 || symbol.type == STT_TLS || (symbol.section && !lies_in_memory(&symbol)))
+    return;
+  if (!is_marker(finder->binary, &symbol)) {
+    if (names_something(symbol.name))
+      *ARRAY_PUSH(finder->candidates) = symbol;
+  } else if (symbol.section && (symbol.section->header.sh_flags & SHF_EXECINSTR)) {
+    *ARRAY_PUSH(finder->markers) = symbol;
+  }
 }
 
 static bool read_candidates(struct finder *finder, const struct section *table) {
-  const struct section *wide = section_of_type(finder, SHT_SYMTAB_SHNDX);
+  const struct binary *binary = finder->binary;
+  const struct section *wide = binary_section_of_type(binary, SHT_SYMTAB_SHNDX);
   Elf_Data *symbols = elf_getdata(table->handle, NULL);
   Elf_Data *wide_numbers = wide ? elf_getdata(wide->handle, NULL) : NULL;
   GElf_Sym symbol;
   Elf32_Word number;
+  const char *file = NULL;
   for (int i = 0; gelf_getsymshndx(symbols, wide_numbers, i, &symbol, &number); i++) {
-    const char *name = elf_strptr(finder->binary->elf, table->header.sh_link, symbol.st_name);
+    const char *name = elf_strptr(binary->elf, table->header.sh_link, symbol.st_name);
     if (!name)
       return false;
     if (symbol.st_shndx != SHN_XINDEX)
       number = symbol.st_shndx;
-    bool absolute = symbol.st_shndx == SHN_ABS;
-    if (absolute || number < finder->sections.count)
-      consider(finder, (struct candidate){symbol.st_value, symbol.st_size, name,
-                                          absolute ? NULL : &finder->sections.items[number],
-                                          (uint32_t)i, GELF_ST_TYPE(symbol.st_info),
-                                          GELF_ST_BIND(symbol.st_info) == STB_LOCAL});
+    bool absolute = symbol.st_shndx == SHN_ABS, local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+      file = *name ? name : NULL;
+    else if (absolute || number < binary->tables->sections.count)
+      consider(finder,
+               (struct candidate){symbol.st_value, symbol.st_size, name, local ? file : NULL,
+                                  absolute ? NULL : &binary->tables->sections.items[number],
+                                  (uint32_t)i, GELF_ST_TYPE(symbol.st_info), local});
   }
   return symbols != NULL;
 }
@@ -121,7 +105,9 @@ static int compare_candidates(const void *a, const void *b) {
                                    : COMPARE(left->position, right->position);
 }
 
-static const char *unique_name(struct finder *finder, const struct candidate *symbol) {
+/* "name", "name/N", or with a `file` "name/FILE/N". */
+static const char *unique_name(struct finder *finder, const struct candidate *symbol,
+                               const char *file) {
   bool private = strncmp(symbol->name, ".L", 2) == 0;
   if (!symbol->local && !private)
     return symbol->name;
@@ -129,6 +115,8 @@ static const char *unique_name(struct finder *finder, const struct candidate *sy
   name->length = 0;
   text_add_string(name, private ? "PG" : "");
   text_add_string(name, symbol->name);
+  text_add_string(name, file ? "/" : "");
+  text_add_string(name, file ? file : "");
   if (symbol->local) {
     uint32_t id = names_intern(&finder->locals, name->bytes, name->length);
     ARRAY_EXTEND(finder->namesakes, (size_t)id + 1);
@@ -138,65 +126,61 @@ static const char *unique_name(struct finder *finder, const struct candidate *sy
   return arena_copy(&finder->binary->arena, name->bytes, name->length);
 }
 
-/* True for an alias, a second entry or a label of the function before. */
-static bool belongs_to(const struct elf_symbol *function, const struct candidate *symbol) {
-  uint64_t offset = symbol->address - function->address;
+/* The length of "f" in "f.cold", "f.warm" or "f.cold.1"; 0 if the name is no fragment's. */
+static size_t parent_name_length(const char *name) {
+  size_t length = 0;
+  for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+    if (strncmp(dot, ".cold", 5) == 0 || strncmp(dot, ".warm", 5) == 0)
+      length = (size_t)(dot - name);
+  return length;
+}
+
+/* True for a second entry or a label of the function. */
+static bool lies_within(const struct elf_symbol *function, const struct candidate *symbol) {
   bool label = symbol->local && symbol->type == STT_NOTYPE && symbol->size == 0;
-  return offset == 0 || offset < function->size || (function->size == 0 && label);
+  return symbol->address != function->address &&
+         (symbol->address - function->address < function->size || (function->size == 0 && label));
 }
 
 static void add_function(struct finder *finder, const struct candidate *symbol, const char *name) {
-  elf_symbol_list *functions = &finder->binary->functions;
-  uint64_t section_end = symbol->section->header.sh_addr + symbol->section->header.sh_size;
-  *ARRAY_PUSH(finder->binary->code_symbols) =
+  struct binary *binary = finder->binary;
+  elf_symbol_list *functions = &binary->functions;
+  struct elf_symbol *last = functions->count ? &functions->items[functions->count - 1] : NULL;
+  const char *with_file =
+      symbol->file && symbol->type == STT_FUNC ? unique_name(finder, symbol, symbol->file) : NULL;
+  *ARRAY_PUSH(binary->code_symbols) =
       (struct elf_symbol){symbol->address, symbol->size, symbol->name};
-  if (functions->count > 0 && belongs_to(&functions->items[functions->count - 1], symbol)) {
-    struct elf_symbol *last = &functions->items[functions->count - 1];
-    if (last->address == symbol->address)
-      last->size = MAX(last->size, symbol->size);
-  } else if (symbol->address < section_end) {
-    *ARRAY_PUSH(*functions) = (struct elf_symbol){symbol->address, symbol->size, name};
-    *ARRAY_PUSH(finder->section_ends) = section_end;
+  if (last && lies_within(last, symbol)) {
+    *ARRAY_PUSH(binary->tables->labels) = (struct label){symbol->address};
+    return;
   }
+  if (symbol->address - symbol->section->header.sh_addr == symbol->section->header.sh_size)
+    return;
+  if (!last || last->address != symbol->address) {
+    const struct unwind_entry *entry = binary_unwind_entry(binary, symbol->address);
+    last = ARRAY_PUSH(*functions);
+    *last = (struct elf_symbol){symbol->address, entry ? entry->size : 0, name, with_file};
+  }
+  last->size = MAX(last->size, symbol->size);
+  binary_add_name(binary, name, symbol->address);
+  if (with_file)
+    binary_add_name(binary, with_file, symbol->address);
+  if (parent_name_length(symbol->name) > 0)
+    *ARRAY_PUSH(finder->fragments) = *symbol;
 }
 
 static void add_data(elf_symbol_list *data, const struct candidate *symbol, const char *name) {
-  if (symbol->size > 0 && !elf_symbol_at(data, symbol->address))
+  const struct elf_symbol *last = data->count ? &data->items[data->count - 1] : NULL;
+  if (symbol->size > 0 && (!last || symbol->address - last->address >= last->size))
     *ARRAY_PUSH(*data) = (struct elf_symbol){symbol->address, symbol->size, name};
 }
 
-static void extend_functions(struct finder *finder) {
-  elf_symbol_list *functions = &finder->binary->functions;
-  for (size_t i = 0; i < finder->section_ends.count; i++) {
-    struct elf_symbol *function = &functions->items[i];
-    uint64_t end = finder->section_ends.items[i];
-    if (i + 1 < functions->count)
-      end = MIN(end, function[1].address);
-    if (function->size == 0 || end - function->address < function->size + LONGEST_PADDING)
-      function->size = end - function->address;
-  }
-}
-
-static void add_stubs(struct finder *finder) {
-  elf_symbol_list stubs = {0}, *functions = &finder->binary->functions;
-  elf_plt_read(finder->binary, &finder->sections, &stubs);
-  for (size_t i = 0; i < stubs.count; i++)
-    *ARRAY_PUSH(*functions) = stubs.items[i];
-  elf_symbols_sort(functions);
-  free(stubs.items);
-}
-
-static bool find_symbols(struct finder *finder) {
-  const struct section *table = section_of_type(finder, SHT_SYMTAB);
-  if ((finder->binary->stripped = !table))
-    return true;
-  if (!read_candidates(finder, table))
-    return false;
+static void add_symbols(struct finder *finder) {
   sort(finder->candidates.items, finder->candidates.count, sizeof(struct candidate),
        compare_candidates);
   for (size_t i = 0; i < finder->candidates.count; i++) {
     const struct candidate *symbol = &finder->candidates.items[i];
-    const char *name = unique_name(finder, symbol);
+    const char *name = unique_name(finder, symbol, NULL);
     if (!symbol->section || elf_is_plt(symbol->section))
       continue;
     if (symbol->section->header.sh_flags & SHF_EXECINSTR)
@@ -204,17 +188,130 @@ static bool find_symbols(struct finder *finder) {
     else
       add_data(&finder->binary->data, symbol, name);
   }
-  extend_functions(finder);
-  add_stubs(finder);
-  return true;
+}
+
+static void add_nameless(struct finder *finder, elf_symbol_list *found) {
+  struct binary *binary = finder->binary;
+  const elf_symbol_list *named = &binary->functions;
+  size_t next = 0; /* The first named function after the entry's start. */
+  for (size_t i = 0; i < binary->tables->unwind_entries.count; i++) {
+    const struct unwind_entry *entry = &binary->tables->unwind_entries.items[i];
+    while (next < named->count && named->items[next].address <= entry->address)
+      next++;
+    if (next > 0 &&
+        entry->address - named->items[next - 1].address < MAX(named->items[next - 1].size, 1))
+      continue;
+    const struct section *section = binary_section_at(binary, entry->address);
+    if (!section || !(section->header.sh_flags & SHF_EXECINSTR) ||
+        (elf_is_plt(section) && !binary->stripped))
+      continue;
+    finder->name.length = 0;
+    text_add_format(&finder->name, "__BOLT_FDE_FUNCat%" PRIx64, entry->address);
+    const char *name = arena_copy(&binary->arena, finder->name.bytes, finder->name.length);
+    *ARRAY_PUSH(*found) = (struct elf_symbol){entry->address, entry->size, name};
+  }
+}
+
+static void add_stubs_and_nameless(struct finder *finder) {
+  struct binary *binary = finder->binary;
+  elf_symbol_list found = {0};
+  add_nameless(finder, &found);
+  if (!binary->stripped)
+    elf_plt_read(binary, &found);
+  for (size_t i = 0; i < found.count; i++) {
+    *ARRAY_PUSH(binary->functions) = found.items[i];
+    binary_add_name(binary, found.items[i].name, found.items[i].address);
+  }
+  SORT_BY_ADDRESS(binary->functions);
+  free(found.items);
+}
+
+static void set_bounds(struct binary *binary) {
+  for (size_t i = 0; i < binary->functions.count; i++) {
+    struct elf_symbol *function = &binary->functions.items[i];
+    size_t room;
+    if (!binary_bytes(binary, function->address, &room))
+      room = function->size;
+    if (i + 1 < binary->functions.count)
+      room = MIN(room, function[1].address - function->address);
+    function->code_size =
+        (uint32_t)MIN(MIN(function->size ? function->size : room, room), INT32_MAX);
+    function->size = room < function->code_size + LONGEST_PADDING ? room : function->code_size;
+    function->parent = NO_FUNCTION;
+    function->next_fragment = (uint32_t)i;
+  }
+}
+
+/* A local of the fragment's own file comes first, then a global, then any local. */
+static uint32_t find_parent(struct finder *finder, const struct candidate *fragment) {
+  struct text *name = &finder->name;
+  size_t length = parent_name_length(fragment->name);
+  name->length = 0;
+  text_add(name, fragment->name, length);
+  uint32_t parent = NO_FUNCTION;
+  if (fragment->file) {
+    /* Files of one name number their functions, and so their fragments, in the same order. */
+    struct text own = {0};
+    unsigned number = 0;
+    uint32_t found, wanted = binary_function_at(finder->binary, fragment->address);
+    do {
+      own.length = 0;
+      text_add_format(&own, "%s/%s/%u", fragment->name, fragment->file, ++number);
+    } while ((found = binary_find_function(finder->binary, text_string(&own))) != wanted &&
+             found != NO_FUNCTION);
+    text_free(&own);
+    text_add_format(name, "/%s/%u", fragment->file, number);
+    parent = binary_find_function(finder->binary, text_string(name));
+    name->length = length;
+  }
+  if (parent == NO_FUNCTION)
+    parent = binary_find_function(finder->binary, text_string(name));
+  text_add_string(name, "/1");
+  return parent != NO_FUNCTION ? parent : binary_find_function(finder->binary, text_string(name));
+}
+
+static void link_fragments(struct finder *finder) {
+  struct elf_symbol *functions = finder->binary->functions.items;
+  for (size_t i = 0; i < finder->fragments.count; i++) {
+    uint32_t own = binary_function_at(finder->binary, finder->fragments.items[i].address);
+    uint32_t parent = find_parent(finder, &finder->fragments.items[i]);
+    if (own == NO_FUNCTION || parent == NO_FUNCTION || parent == own ||
+        functions[own].next_fragment != own || functions[parent].is_fragment)
+      continue;
+    functions[own].is_fragment = true;
+    functions[own].parent = parent;
+    functions[own].next_fragment = functions[parent].next_fragment;
+    functions[parent].next_fragment = own;
+  }
+}
+
+static void find_islands(struct finder *finder) {
+  struct candidate *markers = finder->markers.items;
+  sort(markers, finder->markers.count, sizeof *markers, compare_candidates);
+  for (size_t i = 0; i < finder->markers.count; i++) {
+    uint64_t end = markers[i].section->header.sh_addr + markers[i].section->header.sh_size;
+    if (i + 1 < finder->markers.count)
+      end = MIN(end, markers[i + 1].address);
+    if (markers[i].name[1] == 'd' && end > markers[i].address)
+      *ARRAY_PUSH(finder->binary->tables->islands) = (struct island){markers[i].address, end};
+  }
 }
 
 bool elf_symbols_read(struct binary *binary) {
   struct finder finder = {binary};
-  bool ok = read_sections(&finder) && find_symbols(&finder);
-  free(finder.sections.items);
+  const struct section *table = binary_section_of_type(binary, SHT_SYMTAB);
+  binary->stripped = !table;
+  bool ok = !table || read_candidates(&finder, table);
+  if (ok) {
+    add_symbols(&finder);
+    add_stubs_and_nameless(&finder);
+    set_bounds(binary);
+    link_fragments(&finder);
+    find_islands(&finder);
+  }
   free(finder.candidates.items);
-  free(finder.section_ends.items);
+  free(finder.markers.items);
+  free(finder.fragments.items);
   free(finder.namesakes.items);
   names_free(&finder.locals);
   text_free(&finder.name);

@@ -1,6 +1,6 @@
 #include "locate/symbolize.h"
 
-#include "binary/instruction.h"
+#include "binary/cfg.h"
 #include "model/trace.h"
 
 /* A conditional branch that was seen taken. A trace that passes it fell through. */
@@ -21,6 +21,13 @@ struct place {
   const struct elf_symbol *function; /* NULL outside the binary's functions. */
   uint64_t offset;
 };
+
+static unsigned conditional_length(const struct binary *binary, uint64_t address) {
+  struct instruction found;
+  return binary_instruction_at(binary, address, &found) && found.kind == INSTRUCTION_BRANCH
+             ? found.length
+             : 0;
+}
 
 static struct place place_at(const struct binary *binary, uint64_t address) {
   const struct elf_symbol *function = elf_symbol_at(&binary->functions, address);
@@ -83,10 +90,10 @@ static void add_branch(struct symbolizer *symbolizer, const struct trace *trace)
   struct place from = place_of(binary, trace, 0), to = place_of(binary, trace, 1);
   if (!add_weight(symbolizer, trace, from.function || to.function) ||
       trace->kind == TRACE_RETURN_AND_FALL_THROUGH ||
-      (from.function && instruction_is_return(binary, trace->addresses[0])))
+      (from.function && binary_has_return_at(binary, trace->addresses[0])))
     return;
   add_record(&symbolizer->sum, from, to, trace->count, trace->mispredictions);
-  if (from.function && instruction_conditional_length(binary, trace->addresses[0]))
+  if (from.function && conditional_length(binary, trace->addresses[0]))
     *ARRAY_PUSH(symbolizer->forks) = (struct fork){trace->addresses[0]};
 }
 
@@ -133,7 +140,7 @@ static void add_fall_throughs(struct symbolizer *symbolizer) {
     if (passing == 0 || forks[i].address == forks[i + 1].address)
       continue;
     struct place from = place_at(symbolizer->binary, forks[i].address), to = from;
-    to.offset += instruction_conditional_length(symbolizer->binary, forks[i].address);
+    to.offset += conditional_length(symbolizer->binary, forks[i].address);
     add_record(&symbolizer->sum, from, to, (uint64_t)MIN(passing, UINT64_MAX), 0);
   }
 }

@@ -1,0 +1,69 @@
+#include "binary/debug_file.h"
+
+#include "base/text.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+void debug_file_close(struct debug_file *file) {
+  elf_end(file->elf);
+  if (file->fd >= 0)
+    close(file->fd);
+  *file = (struct debug_file){NULL, -1};
+}
+
+/* With a `checksum`, only a file that has it. */
+static bool open_file(const char *path, const uint32_t *checksum, struct debug_file *file) {
+  file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+  size_t size = 0;
+  const char *bytes = elf_kind(file->elf) == ELF_K_ELF ? elf_rawfile(file->elf, &size) : NULL;
+  if (bytes && (!checksum || crc32_z(0, (const Bytef *)bytes, size) == *checksum))
+    return true;
+  debug_file_close(file);
+  return false;
+}
+
+static bool open_by_build_id(const char *id, struct text *path, struct debug_file *file) {
+  if (!id || strlen(id) <= 2)
+    return false;
+  text_add_format(path, DEBUG_ROOT "/.build-id/%.2s/%s.debug", id, id + 2);
+  return open_file(text_string(path), NULL, file);
+}
+
+/* .gnu_debuglink holds a file name and, in its last four bytes, that file's CRC-32. */
+static bool open_by_link(const struct binary *binary, struct text *path, struct debug_file *file) {
+  static const char *const places[][2] = {{"", ""}, {"", "/.debug"}, {DEBUG_ROOT, ""}};
+  const struct section *link = binary_section_named(binary, ".gnu_debuglink");
+  uint32_t checksum;
+  if (!link || !link->bytes || link->header.sh_size <= sizeof checksum)
+    return false;
+  size_t length = link->header.sh_size - sizeof checksum;
+  memcpy(&checksum, link->bytes + length, sizeof checksum);
+  char *directory = memchr(link->bytes, '\0', length) ? realpath(binary->path, NULL) : NULL;
+  if (!directory)
+    return false;
+  *strrchr(directory, '/') = '\0';
+  bool found = false;
+  for (size_t i = 0; i < COUNT_OF(places) && !found; i++) {
+    path->length = 0;
+    text_add_format(path, "%s%s%s/%s", places[i][0], directory, places[i][1],
+                    (const char *)link->bytes);
+    found = open_file(text_string(path), &checksum, file);
+  }
+  free(directory);
+  return found;
+}
+
+bool debug_file_open(const struct binary *binary, struct debug_file *file) {
+  *file = (struct debug_file){NULL, -1};
+  if (binary_section_named(binary, ".debug_line") || binary_section_named(binary, ".zdebug_line"))
+    return open_file(binary->path, NULL, file);
+  struct text path = {0};
+  bool found = open_by_build_id(binary->build_id, &path, file) || open_by_link(binary, &path, file);
+  text_free(&path);
+  return found;
+}

@@ -1,0 +1,166 @@
+#include "locate/placer.h"
+
+#include "base/count.h"
+#include "base/names.h"
+
+#include <stdio.h>
+
+/* Gives each block what enters it by edges, and at least what leaves it by any one way. */
+static void count_blocks(struct function_counts *counts) {
+  const struct cfg *cfg = counts->cfg;
+  uint64_t *blocks = counts->blocks;
+  for (uint32_t e = 0; e < cfg->edge_count; e++)
+    if (cfg->edges[e].to != 0) /* The function's own count has these. */
+      blocks[cfg->edges[e].to] = count_add(blocks[cfg->edges[e].to], counts->edges[e].count);
+  for (uint32_t e = 0; e < cfg->edge_count; e++) {
+    blocks[cfg->edges[e].from] = MAX(blocks[cfg->edges[e].from], counts->edges[e].count);
+    blocks[cfg->edges[e].to] = MAX(blocks[cfg->edges[e].to], counts->edges[e].count);
+  }
+  uint64_t calls = 0;
+  for (size_t i = 0, b = 0; i < counts->calls.count; i++) {
+    const struct call_count *call = &counts->calls.items[i];
+    while (call->instruction >= cfg->blocks[b].first_instruction + cfg->blocks[b].instruction_count)
+      b++;
+    calls = count_add(i > 0 && call[-1].instruction == call->instruction ? calls : 0, call->count);
+    blocks[b] = MAX(blocks[b], calls);
+  }
+}
+
+void function_counts_free(struct function_counts *counts) {
+  free(counts->blocks);
+  free(counts->edges);
+  free(counts->samples);
+  free(counts->calls.items);
+  counts->blocks = counts->samples = NULL;
+  counts->edges = NULL;
+  counts->exec_count = 0;
+  memset(&counts->calls, 0, sizeof counts->calls);
+}
+
+static bool locate_on(const struct locator *locator, uint32_t function, uint32_t code,
+                      struct function_counts *counts) {
+  const struct profile *profile = locator->profile;
+  if (code == NO_FUNCTION) {
+    *counts = (struct function_counts){FIT_MISSING, "the binary has no function of this name"};
+    return false;
+  }
+  const struct cfg *cfg = binary_cfg(locator->binary, code);
+  *counts = (struct function_counts){.cfg = cfg};
+  if (cfg->problem) {
+    counts->fit = FIT_UNDECODED;
+    snprintf(counts->reason, sizeof counts->reason, "%s", cfg->problem);
+    return false;
+  }
+  counts->exec_count = profile->functions[function].exec_count;
+  counts->blocks = allocate(cfg->block_count, sizeof *counts->blocks);
+  counts->edges = allocate(cfg->edge_count, sizeof *counts->edges);
+  if (!(profile_has_blocks(profile) ? place_blocks : place_records)(locator, function, counts)) {
+    function_counts_free(counts);
+    return false;
+  }
+  count_blocks(counts);
+  return true;
+}
+
+bool locate_function(const struct locator *locator, uint32_t function,
+                     struct function_counts *counts) {
+  return locate_on(locator, function, locator->functions[function], counts);
+}
+
+static uint32_t arrival_in(const struct profile *profile, const struct record *record) {
+  return record->to_offset != 0 && record->from != record->to
+             ? profile->symbols[record->to].function
+             : NO_FUNCTION;
+}
+
+static void list_arrivals(struct locator *locator) {
+  const struct profile *profile = locator->profile;
+  size_t *first = allocate((size_t)profile->function_count + 2, sizeof *first);
+  for (size_t i = 0; i < profile->record_count; i++) {
+    uint32_t function = arrival_in(profile, &profile->records[i]);
+    if (function != NO_FUNCTION)
+      first[function + 2]++;
+  }
+  for (uint32_t f = 0; f < profile->function_count; f++)
+    first[f + 2] += first[f + 1];
+  size_t count = first[profile->function_count + 1];
+  locator->arrivals = allocate(count, sizeof *locator->arrivals);
+  for (size_t i = 0; i < profile->record_count && count > 0; i++) {
+    uint32_t function = arrival_in(profile, &profile->records[i]);
+    if (function != NO_FUNCTION)
+      locator->arrivals[first[function + 1]++] = &profile->records[i];
+  }
+  locator->first_arrivals = first;
+}
+
+/* The length of the name up to the number that link-time optimisation gave it, or 0. */
+static size_t lto_prefix_length(const char *name) {
+  static const char *const markers[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
+  for (size_t i = 0; i < COUNT_OF(markers) && strchr(name, '.'); i++) {
+    const char *found = strstr(name, markers[i]);
+    if (found)
+      return (size_t)(found - name) + strlen(markers[i]);
+  }
+  return 0;
+}
+
+/* Such numbers change from build to build. So BOLT gives a function without a profile one that is
+ * left over, has the same name up to the number, and fits. */
+static void match_lto_names(struct locator *locator) {
+  const struct profile *profile = locator->profile;
+  const elf_symbol_list *functions = &locator->binary->functions;
+  struct names prefixes = {0};
+  ARRAY(uint32_t)
+  first = {0}; /* For each prefix, a list of the profile's functions, through `next`. */
+  uint32_t *next = allocate(profile->function_count, sizeof *next);
+  bool *taken = allocate(functions->count, sizeof *taken);
+  for (uint32_t f = profile->function_count; f-- > 0;) {
+    size_t length =
+        locator->functions[f] == NO_FUNCTION ? lto_prefix_length(profile->functions[f].name) : 0;
+    if (locator->functions[f] != NO_FUNCTION)
+      taken[locator->functions[f]] = true;
+    if (length == 0)
+      continue;
+    uint32_t prefix = names_intern(&prefixes, profile->functions[f].name, length);
+    if (prefix == first.count)
+      *ARRAY_PUSH(first) = NO_FUNCTION;
+    next[f] = first.items[prefix];
+    first.items[prefix] = f;
+  }
+  for (uint32_t code = 0; code < functions->count && first.count > 0; code++) {
+    const char *name = functions->items[code].name;
+    size_t length = taken[code] ? 0 : lto_prefix_length(name);
+    uint32_t prefix = length ? names_find(&prefixes, name, length) : INDEX_NONE;
+    if (prefix == INDEX_NONE)
+      continue;
+    for (uint32_t *link = &first.items[prefix]; *link != NO_FUNCTION; link = &next[*link]) {
+      struct function_counts counts;
+      bool fits = locate_on(locator, *link, code, &counts);
+      function_counts_free(&counts);
+      if (fits) {
+        locator->functions[*link] = code;
+        *link = next[*link];
+        break;
+      }
+    }
+  }
+  names_free(&prefixes);
+  free(first.items);
+  free(next);
+  free(taken);
+}
+
+void locator_init(struct locator *locator, const struct profile *profile,
+                  const struct binary *binary) {
+  *locator = (struct locator){profile, binary, allocate(profile->function_count, sizeof(uint32_t))};
+  for (uint32_t f = 0; f < profile->function_count; f++)
+    locator->functions[f] = binary_find_function(binary, profile->functions[f].name);
+  list_arrivals(locator);
+  match_lto_names(locator);
+}
+
+void locator_free(struct locator *locator) {
+  free(locator->functions);
+  free(locator->arrivals);
+  free(locator->first_arrivals);
+}
