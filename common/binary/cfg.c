@@ -174,7 +174,7 @@ static struct cfg *build(struct disassembly *code) {
 }
 
 static void build_family(const struct binary *binary, uint32_t function) {
-  family members = {0};
+  struct family members = {0};
   uint32_t member = function;
   do {
     disassemble(binary, member, ARRAY_PUSH(members));
@@ -183,6 +183,7 @@ static void build_family(const struct binary *binary, uint32_t function) {
   family_mark_references(&members);
   family_find_jump_tables(&members);
   for (size_t i = 0; i < members.count; i++) {
+    members.items[i].is_simple &= !members.is_entangled;
     struct cfg *cfg = build(&members.items[i]), *none = NULL;
     if (!atomic_compare_exchange_strong(&binary->tables->graphs[cfg->function], &none, cfg))
       free(cfg);

@@ -42,7 +42,7 @@ struct cfg {
   /* False if BOLT will not optimise the function, as after an indirect jump that it cannot follow.
    * It still reads the function's profile if there is a graph. */
   bool is_simple;
-  /* BOLT builds no graph at all, as for a jump table that leads into a fragment. perf2bolt then
+  /* BOLT builds no graph at all, as for a function with x86's `loop` in it. perf2bolt then
    * finds no fall-throughs in it, and YAML gives it no blocks. */
   bool is_skipped;
 

@@ -101,7 +101,7 @@ void disassembly_free(struct disassembly *code) {
   free(code->call_sites.items);
 }
 
-struct disassembly *family_member_at(const family *members, uint64_t address) {
+struct disassembly *family_member_at(const struct family *members, uint64_t address) {
   for (size_t i = 0; i < members->count; i++)
     if (disassembly_contains(&members->items[i], address))
       return &members->items[i];
@@ -115,7 +115,7 @@ static bool jumps_past_end(const struct disassembly *code, const struct instruct
          code->size < code->binary->functions.items[code->function].size;
 }
 
-static void mark_target(const family *members, struct disassembly *code,
+static void mark_target(const struct family *members, struct disassembly *code,
                         struct instruction *instruction) {
   bool direct = instruction_is_direct(instruction);
   if (instruction->is_absolute && !code->binary->tables->has_relocations)
@@ -149,7 +149,7 @@ static void mark_labels(struct disassembly *code) {
   }
 }
 
-static void mark_landing_pads(const family *members, struct disassembly *code) {
+static void mark_landing_pads(struct family *members, struct disassembly *code) {
   unwind_call_sites(code->binary, code->address, &code->call_sites);
   SORT_BY_ADDRESS(code->call_sites);
   for (size_t i = 0; i < code->call_sites.count; i++) {
@@ -158,11 +158,11 @@ static void mark_landing_pads(const family *members, struct disassembly *code) {
     if (owner && disassembly_find(owner, pad) != NO_INSTRUCTION)
       disassembly_mark(owner, pad, owner == code ? MARK_LABEL : MARK_ENTRY);
     if (owner && owner != code)
-      code->is_skipped = owner->is_skipped = true;
+      members->is_entangled = true;
   }
 }
 
-void family_mark_references(family *members) {
+void family_mark_references(struct family *members) {
   for (size_t m = 0; m < members->count; m++) {
     struct disassembly *code = &members->items[m];
     for (size_t i = 0; i < code->instructions.count; i++) {

@@ -58,10 +58,15 @@ uint32_t disassembly_find(const struct disassembly *code, uint64_t address);
 void disassembly_mark(struct disassembly *code, uint64_t address, unsigned mark);
 
 /* A function and its fragments. They jump into each other, so they are decoded together. */
-typedef ARRAY(struct disassembly) family;
+struct family {
+  struct disassembly *items;
+  size_t count, capacity;
+  /* A jump table or an exception leads from one into another, so BOLT optimises none of them. */
+  bool is_entangled;
+};
 
 /* The member that holds `address`, or NULL. */
-struct disassembly *family_member_at(const family *members, uint64_t address);
+struct disassembly *family_member_at(const struct family *members, uint64_t address);
 /* Marks what branches, symbols, exception tables and other functions refer to. */
-void family_mark_references(family *members);
+void family_mark_references(struct family *members);
 #endif

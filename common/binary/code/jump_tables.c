@@ -13,7 +13,7 @@ struct table {
 
 struct search {
   const struct binary *binary;
-  family *members;
+  struct family *members;
   ARRAY(struct table) tables;
   ARRAY(uint64_t) entries; /* Of the table last read. */
 };
@@ -126,11 +126,6 @@ static void stop_at_neighbours(const struct search *search, struct table *table)
   }
 }
 
-static void skip_family(family *members) {
-  for (size_t i = 0; i < members->count; i++)
-    members->items[i].is_skipped = true;
-}
-
 static void read_table(struct search *search, struct table *table, uint64_t next_table) {
   struct disassembly *code = table->owner;
   table->end = next_table;
@@ -154,7 +149,7 @@ static void read_table(struct search *search, struct table *table, uint64_t next
     disassembly_mark(member, entry, member == code ? MARK_LABEL : MARK_ENTRY);
     uint32_t target = disassembly_find(code, entry);
     if (member != code)
-      skip_family(search->members);
+      search->members->is_entangled = true;
     else if (target != NO_INSTRUCTION)
       *ARRAY_PUSH(code->targets) = target;
   }
@@ -209,7 +204,7 @@ static bool has_stray_pointer(const struct search *search, const struct disassem
   return false;
 }
 
-void family_find_jump_tables(family *members) {
+void family_find_jump_tables(struct family *members) {
   struct search search = {members->items[0].binary, members};
   for (size_t i = 0; i < members->count && search.binary->machine == EM_X86_64; i++)
     find_tables(&search, &members->items[i]);

@@ -5,5 +5,5 @@
 
 /* Sets each member's `jumps` and `targets`, and marks the entries of its tables. Like BOLT, it
  * follows none on AArch64. */
-void family_find_jump_tables(family *members);
+void family_find_jump_tables(struct family *members);
 #endif
