@@ -158,13 +158,13 @@ static struct cfg *build(struct disassembly *code) {
   struct builder builder = {
       code, .block_of = reallocate(NULL, code->instructions.count + 1, sizeof(uint32_t))};
   cut_blocks(&builder);
+  add_throws(&builder);
   for (size_t b = 0; b < builder.blocks.count; b++) {
     add_edges(&builder, &builder.blocks.items[b]);
     /* Without relocations BOLT cannot know all who use a second entry, and so leaves it alone. */
     if (b > 0 && builder.blocks.items[b].is_entry && !code->binary->tables->has_relocations)
       code->is_simple = false;
   }
-  add_throws(&builder);
   struct cfg *cfg = pack(&builder);
   free(builder.blocks.items);
   free(builder.edges.items);
@@ -173,29 +173,51 @@ static struct cfg *build(struct disassembly *code) {
   return cfg;
 }
 
-static void build_family(const struct binary *binary, uint32_t function) {
-  struct family members = {0};
+/* Returns the graphs of `function` and its fragments, in the order of their ring. */
+static struct cfg **build_family(const struct binary *binary, uint32_t function,
+                                 struct family *members) {
   uint32_t member = function;
   do {
-    disassemble(binary, member, ARRAY_PUSH(members));
+    disassemble(binary, member, ARRAY_PUSH(*members));
     member = binary->functions.items[member].next_fragment;
   } while (member != function);
-  family_mark_references(&members);
-  family_find_jump_tables(&members);
-  for (size_t i = 0; i < members.count; i++) {
-    members.items[i].is_simple &= !members.is_entangled;
-    struct cfg *cfg = build(&members.items[i]), *none = NULL;
-    if (!atomic_compare_exchange_strong(&binary->tables->graphs[cfg->function], &none, cfg))
-      free(cfg);
-    disassembly_free(&members.items[i]);
+  family_mark_references(members);
+  family_find_jump_tables(members);
+  struct cfg **graphs = allocate(members->count, sizeof *graphs);
+  for (size_t i = 0; i < members->count; i++) {
+    members->items[i].is_simple &= !members->is_entangled;
+    graphs[i] = build(&members->items[i]);
+    disassembly_free(&members->items[i]);
   }
-  free(members.items);
+  free(members->items);
+  return graphs;
+}
+
+static void publish_family(const struct binary *binary, uint32_t function) {
+  struct family members = {0}, overrunning = {.may_overrun = true};
+  struct cfg **graphs = build_family(binary, function, &members);
+  struct cfg **overruns = members.has_overrun ? build_family(binary, function, &overrunning) : NULL;
+  for (size_t i = 0; i < members.count; i++) {
+    struct cfg *none = NULL;
+    graphs[i]->overrun = overruns ? overruns[i] : NULL;
+    if (!atomic_compare_exchange_strong(&binary->tables->graphs[graphs[i]->function], &none,
+                                        graphs[i]))
+      cfg_free(graphs[i]);
+  }
+  free(graphs);
+  free(overruns);
+}
+
+void cfg_free(struct cfg *cfg) {
+  if (cfg)
+    free((void *)cfg->overrun);
+  free(cfg);
 }
 
 const struct cfg *binary_cfg(const struct binary *binary, uint32_t function) {
   const struct elf_symbol *symbol = &binary->functions.items[function];
   if (!atomic_load(&binary->tables->graphs[function]))
-    build_family(binary, symbol->is_fragment ? symbol->parent : function);
+    publish_family(binary, symbol->is_fragment ? symbol->parent : function);
   return atomic_load(&binary->tables->graphs[function]);
 }
 

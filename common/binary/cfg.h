@@ -45,6 +45,9 @@ struct cfg {
   /* BOLT builds no graph at all, as for a function with x86's `loop` in it. perf2bolt then
    * finds no fall-throughs in it, and YAML gives it no blocks. */
   bool is_skipped;
+  /* NULL, or a second graph that BOLT may build. When it does not read the function after this one,
+   * as with --lite, it can take the start of that function's jump table for the end of ours. */
+  const struct cfg *overrun;
 
   const struct instruction *instructions; /* By offset. */
   const struct cfg_block *blocks; /* By offset: an index is YAML's `bid` in address order. */

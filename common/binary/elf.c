@@ -163,7 +163,7 @@ void binary_close(struct binary *binary) {
     return;
   struct binary_tables *tables = binary->tables;
   for (size_t i = 0; tables->graphs && i < binary->functions.count; i++)
-    free(tables->graphs[i]);
+    cfg_free(tables->graphs[i]);
   free(tables->graphs);
   free(tables->sections.items);
   free(tables->loaded.items);

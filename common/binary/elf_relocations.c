@@ -119,7 +119,8 @@ void elf_plt_read(struct binary *binary, elf_symbol_list *stubs) {
   }
 }
 
-static void add_pointer(struct binary *binary, uint64_t pointer, uint64_t address) {
+/* What a dynamic relocation points to becomes an entry point, and so has no `pointer`. */
+static void add_label(struct binary *binary, uint64_t address, uint64_t pointer) {
   if (!binary_has_code_at(binary, address))
     return;
   const struct elf_symbol *function = elf_symbol_at(&binary->functions, address);
@@ -136,10 +137,10 @@ static void read_data_relocations(struct binary *binary, const struct section *t
     if (type == types.distance)
       *ARRAY_PUSH(binary->tables->relative_data) = relocation.r_offset;
     else if (type == types.relative)
-      add_pointer(binary, relocation.r_offset, (uint64_t)relocation.r_addend);
+      add_label(binary, (uint64_t)relocation.r_addend, 0);
     else if (type == types.absolute && relocation.r_addend != 0 &&
              read_symbol(binary, table, &relocation, &symbol))
-      add_pointer(binary, relocation.r_offset, symbol.st_value + (uint64_t)relocation.r_addend);
+      add_label(binary, symbol.st_value + (uint64_t)relocation.r_addend, relocation.r_offset);
   }
 }
 
@@ -156,7 +157,7 @@ static void read_packed_relocations(struct binary *binary, const struct section 
       const unsigned char *bytes = bits & 1 ? binary_bytes(binary, pointer, &count) : NULL;
       if (bytes && count >= sizeof address) {
         memcpy(&address, bytes, sizeof address);
-        add_pointer(binary, pointer, address);
+        add_label(binary, address, 0);
       }
     }
   }

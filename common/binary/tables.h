@@ -22,7 +22,8 @@ struct function_name {
 /* A place inside a function, at which a block must start. */
 struct label {
   uint64_t address;
-  uint64_t pointer; /* The address of the data that points there; 0 for a symbol. */
+  uint64_t
+      pointer; /* The address of the data that points there; 0 if BOLT makes it an entry point. */
 };
 
 /* Data among AArch64 code. */
@@ -86,6 +87,8 @@ const struct section *binary_section_of_type(const struct binary *binary, unsign
 /* The bytes from `address` to the end of its section; `*count` says how many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t *count);
 const struct unwind_entry *binary_unwind_entry(const struct binary *binary, uint64_t address);
+/* Takes NULL too. */
+void cfg_free(struct cfg *cfg);
 /* Makes `name`, which must live as long as the binary, find the function at `address`. */
 void binary_add_name(struct binary *binary, const char *name, uint64_t address);
 #endif

@@ -37,27 +37,62 @@ void function_counts_free(struct function_counts *counts) {
   memset(&counts->calls, 0, sizeof counts->calls);
 }
 
+static void start_counts(const struct cfg *cfg, struct function_counts *counts) {
+  *counts = (struct function_counts){.cfg = cfg};
+  counts->blocks = allocate(cfg->block_count, sizeof *counts->blocks);
+  counts->edges = allocate(cfg->edge_count, sizeof *counts->edges);
+}
+
+static bool place(const struct locator *locator, uint32_t function, const struct cfg *cfg,
+                  struct function_counts *counts) {
+  start_counts(cfg, counts);
+  if ((profile_has_blocks(locator->profile) ? place_blocks : place_records)(locator, function,
+                                                                            counts))
+    return true;
+  function_counts_free(counts);
+  return false;
+}
+
+/* A profile may have been made on the graph with the overrun, which only has more blocks and edges.
+ * If it fits there, its counts go back to the true graph. */
+static bool place_on_overrun(const struct locator *locator, uint32_t function,
+                             struct function_counts *counts) {
+  const struct cfg *cfg = counts->cfg, *overrun = cfg->overrun;
+  struct function_counts placed;
+  if (!overrun || overrun->problem || !place(locator, function, overrun, &placed))
+    return false;
+  start_counts(cfg, counts);
+  for (uint32_t b = 0; b < overrun->block_count; b++) {
+    uint64_t *block = &counts->blocks[cfg_block_containing(cfg, overrun->blocks[b].offset)];
+    *block = count_add(*block, placed.blocks[b]);
+  }
+  for (uint32_t e = 0; e < overrun->edge_count; e++) {
+    uint32_t to = cfg_block_at(cfg, overrun->blocks[overrun->edges[e].to].offset);
+    counts_add_edge(counts, cfg_block_containing(cfg, overrun->edges[e].source), to,
+                    placed.edges[e]);
+  }
+  counts->calls = placed.calls;
+  free(placed.blocks);
+  free(placed.edges);
+  free(placed.samples);
+  return true;
+}
+
 static bool locate_on(const struct locator *locator, uint32_t function, uint32_t code,
                       struct function_counts *counts) {
-  const struct profile *profile = locator->profile;
   if (code == NO_FUNCTION) {
     *counts = (struct function_counts){FIT_MISSING, "the binary has no function of this name"};
     return false;
   }
   const struct cfg *cfg = binary_cfg(locator->binary, code);
-  *counts = (struct function_counts){.cfg = cfg};
   if (cfg->problem) {
-    counts->fit = FIT_UNDECODED;
+    *counts = (struct function_counts){FIT_UNDECODED, .cfg = cfg};
     snprintf(counts->reason, sizeof counts->reason, "%s", cfg->problem);
     return false;
   }
-  counts->exec_count = profile->functions[function].exec_count;
-  counts->blocks = allocate(cfg->block_count, sizeof *counts->blocks);
-  counts->edges = allocate(cfg->edge_count, sizeof *counts->edges);
-  if (!(profile_has_blocks(profile) ? place_blocks : place_records)(locator, function, counts)) {
-    function_counts_free(counts);
+  if (!place(locator, function, cfg, counts) && !place_on_overrun(locator, function, counts))
     return false;
-  }
+  counts->exec_count = locator->profile->functions[function].exec_count;
   count_blocks(counts);
   return true;
 }

@@ -85,18 +85,20 @@ static bool writes_register(uint32_t word, unsigned number) {
          (!is_memory || field(word, 22, 2));
 }
 
-uint64_t aarch64_page_in(const struct binary *binary, uint64_t start, uint64_t address,
-                         unsigned number) {
+bool aarch64_page_in(const struct binary *binary, uint64_t start, uint64_t address, unsigned number,
+                     uint64_t *page) {
   enum { FARTHEST = 1024 }; /* In bytes. It keeps the search linear in the function's size. */
   size_t back = MIN(address - start, FARTHEST);
   const unsigned char *bytes = binary_code(binary, address - back, back);
   for (size_t at = back; bytes && at >= WORD;) {
     uint32_t word;
     memcpy(&word, bytes + (at -= WORD), WORD);
-    if (writes_register(word, number))
-      return is_adrp(word) ? page_of(word, address - back + at) : 0;
+    if (writes_register(word, number)) {
+      *page = page_of(word, address - back + at);
+      return is_adrp(word);
+    }
   }
-  return 0;
+  return false;
 }
 
 /* [bti c] adrp x16, PAGE; ldr x17, [x16, OFFSET]; ... */

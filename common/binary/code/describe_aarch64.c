@@ -59,10 +59,9 @@ static uint8_t register_id(unsigned number, uint8_t *size) {
 static void add_page(const struct describer *describer, uint64_t address, uint8_t base,
                      struct operand *operand) {
   const struct cfg *cfg = describer->cfg;
-  uint64_t page = base > 0 && base < FRAME_POINTER
-                      ? aarch64_page_in(cfg->binary, cfg->address, address, base - 1U)
-                      : 0;
-  if (page) {
+  uint64_t page;
+  if (base > 0 && base < FRAME_POINTER &&
+      aarch64_page_in(cfg->binary, cfg->address, address, base - 1U, &page)) {
     operand->kind = OPERAND_ADDRESS;
     operand->value += (int64_t)page;
   }

@@ -8,6 +8,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* In bytes: how far from a function we look for jumps into it, and how far before a likely one we
+ * start to decode. */
+enum { NEIGHBOURHOOD = 1024, RUN_UP = 32 };
+
 uint32_t instruction_before(const struct instruction *instructions, size_t count, uint64_t offset) {
   size_t low = 0, high = count;
   while (low < high) {
@@ -162,6 +166,59 @@ static void mark_landing_pads(struct family *members, struct disassembly *code) 
   }
 }
 
+/* Whether an instruction seems to start at `address`. Decoding falls into step with the true
+ * instructions within a few of them, wherever it begins. */
+static bool seems_to_start(const struct binary *binary, const struct elf_symbol *function,
+                           uint64_t address) {
+  uint64_t at = address - MIN(address - function->address, RUN_UP),
+           end = function->address + function->code_size;
+  const unsigned char *bytes = binary_code(binary, function->address, function->code_size);
+  for (struct instruction found; at < address;)
+    at += decode(binary, bytes + (at - function->address), end - at, at, &found) ? found.length : 1;
+  return at == address;
+}
+
+static bool enters(const struct disassembly *code, const struct instruction *instruction) {
+  return instruction_is_direct(instruction) && instruction->target != code->address &&
+         disassembly_contains(code, instruction->target) &&
+         disassembly_find(code, instruction->target) != NO_INSTRUCTION;
+}
+
+/* A quick look at the neighbour's bytes, which spares decoding nearly every one. */
+static bool may_enter(const struct disassembly *code, const struct elf_symbol *neighbour) {
+  const struct binary *binary = code->binary;
+  const unsigned char *bytes = binary_code(binary, neighbour->address, neighbour->code_size);
+  uint64_t at = MAX(neighbour->address, code->address - MIN(code->address, NEIGHBOURHOOD));
+  uint64_t end =
+      MIN(neighbour->address + neighbour->code_size, code->address + code->size + NEIGHBOURHOOD);
+  for (bool x86 = binary->machine == EM_X86_64; bytes && at < end; at += x86 ? 2 : 4) {
+    if (x86)
+      at = x86_find_jump(bytes + (at - neighbour->address), at, end, code->address, code->size);
+    struct instruction found;
+    if (at < end && decode(binary, bytes + (at - neighbour->address), end - at, at, &found) &&
+        enters(code, &found) && seems_to_start(binary, neighbour, at))
+      return true;
+  }
+  return false;
+}
+
+static void mark_neighbours_jumps(const struct family *members, struct disassembly *code) {
+  const elf_symbol_list *functions = &code->binary->functions;
+  size_t first = elf_symbols_up_to(functions, code->address - MIN(code->address, NEIGHBOURHOOD));
+  size_t end = elf_symbols_up_to(functions, code->address + code->size + NEIGHBOURHOOD);
+  for (size_t f = first - (first > 0); f < end; f++) {
+    if (family_member_at(members, functions->items[f].address) ||
+        !may_enter(code, &functions->items[f]))
+      continue;
+    struct disassembly neighbour;
+    disassemble(code->binary, (uint32_t)f, &neighbour);
+    for (size_t i = 0; i < neighbour.instructions.count; i++)
+      if (enters(code, &neighbour.instructions.items[i]))
+        disassembly_mark(code, neighbour.instructions.items[i].target, MARK_ENTRY);
+    disassembly_free(&neighbour);
+  }
+}
+
 void family_mark_references(struct family *members) {
   for (size_t m = 0; m < members->count; m++) {
     struct disassembly *code = &members->items[m];
@@ -172,6 +229,7 @@ void family_mark_references(struct family *members) {
         mark_target(members, code, instruction);
     }
     mark_labels(code);
+    mark_neighbours_jumps(members, code);
     mark_landing_pads(members, code);
   }
 }

@@ -63,6 +63,8 @@ struct family {
   size_t count, capacity;
   /* A jump table or an exception leads from one into another, so BOLT optimises none of them. */
   bool is_entangled;
+  bool may_overrun; /* Whether jump tables are read on into the next function's. */
+  bool has_overrun; /* One was, or would have been. */
 };
 
 /* The member that holds `address`, or NULL. */

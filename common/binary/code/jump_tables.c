@@ -135,7 +135,10 @@ static void read_table(struct search *search, struct table *table, uint64_t next
   uint64_t length = table->end - table->address;
   if (table->has_distances && count > 0 && table->end != next_table &&
       code->address + code->size - search->entries.items[count - 1] <= length) {
-    stop_at_neighbours(search, table);
+    uint64_t end = table->end;
+    if (!search->members->may_overrun)
+      stop_at_neighbours(search, table);
+    search->members->has_overrun |= table->end != end;
     read_entries(search, table, true);
   }
   sort(search->entries.items, search->entries.count, sizeof(uint64_t), compare_addresses);
