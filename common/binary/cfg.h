@@ -60,6 +60,9 @@ struct cfg {
  * which must come from binary_open_code(). Threads may ask at once, for any functions. */
 const struct cfg *binary_cfg(const struct binary *binary, uint32_t function);
 
+/* For binary_close(). Takes NULL too. */
+void cfg_free(struct cfg *cfg);
+
 /* Each of these returns an index, or CFG_NONE. */
 uint32_t cfg_instruction_at(const struct cfg *cfg, uint64_t offset);
 uint32_t cfg_instruction_containing(const struct cfg *cfg, uint64_t offset);

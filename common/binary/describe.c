@@ -1,3 +1,5 @@
+#include "binary/describe.h"
+
 #include "binary/code/describer.h"
 
 #include <inttypes.h>

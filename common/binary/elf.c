@@ -1,6 +1,7 @@
 #include "binary/elf.h"
 
 #include "base/text.h"
+#include "binary/cfg.h"
 #include "binary/code/decode.h"
 #include "binary/elf_relocations.h"
 #include "binary/elf_symbols.h"

@@ -3,6 +3,7 @@
 #define BINARY_TABLES_H
 #include "base/index.h"
 #include "binary/binary.h"
+#include "binary/by_address.h"
 #include "binary/libraries.h"
 
 #include <gelf.h>
@@ -57,29 +58,6 @@ struct binary_tables {
   _Atomic(struct cfg *) *graphs; /* For each function, once decoded. */
 };
 
-/* For an ARRAY of items that begin with an address. */
-#define SORT_BY_ADDRESS(array)                                                                     \
-  sort_nearly_sorted((array).items, (array).count, sizeof *(array).items, compare_addresses)
-/* The index of the first item at or after `address`. */
-#define FIRST_FROM(array, address)                                                                 \
-  first_from((array).items, (array).count, sizeof *(array).items, address)
-
-static inline int compare_addresses(const void *a, const void *b) {
-  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-static inline size_t first_from(const void *items, size_t count, size_t size, uint64_t address) {
-  size_t low = 0, high = count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (*(const uint64_t *)((const char *)items + middle * size) < address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
 /* Each of these may return NULL. */
 const struct section *binary_section_at(const struct binary *binary, uint64_t address);
 const struct section *binary_section_named(const struct binary *binary, const char *name);
@@ -87,8 +65,6 @@ const struct section *binary_section_of_type(const struct binary *binary, unsign
 /* The bytes from `address` to the end of its section; `*count` says how many. */
 const unsigned char *binary_bytes(const struct binary *binary, uint64_t address, size_t *count);
 const struct unwind_entry *binary_unwind_entry(const struct binary *binary, uint64_t address);
-/* Takes NULL too. */
-void cfg_free(struct cfg *cfg);
 /* Makes `name`, which must live as long as the binary, find the function at `address`. */
 void binary_add_name(struct binary *binary, const char *name, uint64_t address);
 #endif

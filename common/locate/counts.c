@@ -1,7 +1,8 @@
-#include "locate/placer.h"
+#include "locate/counts.h"
 
 #include "base/count.h"
 #include "base/names.h"
+#include "locate/placer.h"
 
 #include <stdio.h>
 

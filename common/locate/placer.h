@@ -1,7 +1,7 @@
 /* What laying records and laying blocks over a graph have in common. Private to this folder. */
 #ifndef LOCATE_PLACER_H
 #define LOCATE_PLACER_H
-#include "locate/counts.h"
+#include "locate/function_counts.h"
 
 /* Sets the verdict and its reason, and returns false. */
 bool counts_stale(struct function_counts *counts, const char *format, ...) PRINTF_LIKE(2);

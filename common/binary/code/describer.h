@@ -1,8 +1,9 @@
 /* What differs between the two processors in describing instructions. Private to this folder. */
 #ifndef BINARY_DESCRIBER_H
 #define BINARY_DESCRIBER_H
+#include "binary/cfg.h"
 #include "binary/code/decode.h"
-#include "binary/describe.h"
+#include "binary/shape.h"
 
 /* For one function, on one thread. */
 struct describer {

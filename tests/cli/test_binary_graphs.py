@@ -1,0 +1,70 @@
+"""The graphs that we build from a binary are llvm-bolt's."""
+
+import bolt_graphs
+import constructs
+from harness import BIN, Case, llvm_tool, tool
+
+PRINT_CFG = BIN.parent / "tests/print-cfg"
+
+
+class Graphs(Case):
+    def graphs(self, binary):
+        return bolt_graphs.read_ours(self.command(PRINT_CFG, binary).stdout.splitlines())
+
+    def assert_like_bolt(self, binary, at_least):
+        log = self.command(llvm_tool("llvm-bolt", 22), binary, "--lite=0", *bolt_graphs.BOLT_OPTIONS).stdout
+        ours, bolts = self.graphs(binary), bolt_graphs.read_bolt(log.splitlines())
+        self.assertGreaterEqual(len(bolts), at_least)
+        for address, graph in bolts.items():
+            self.assertEqual(bolt_graphs.difference(ours.get(address), graph), [], graph.name)
+            self.assertEqual((ours[address].name, ours[address].kind), (graph.name, graph.kind))
+
+    def test_each_kind_of_build(self):
+        for build in constructs.BUILDS:
+            with self.subTest(build):
+                self.assert_like_bolt(constructs.binary(build), 15)
+
+    def test_a_static_program_with_the_assembly_code_of_libc(self):
+        self.write("main.c", "int main(void) { return 0; }")
+        self.command(tool("gcc"), "-O2", "-static", "-Wl,-q", "main.c", "-o", "static")
+        self.assert_like_bolt("static", 500)
+
+    def test_rust(self):
+        self.write("main.rs", 'fn main() { println!("{:?}", std::env::args().collect::<Vec<_>>()); }')
+        self.command(tool("rustc"), "-O", "-Clink-arg=-Wl,-q", "main.rs")
+        self.assert_like_bolt("main", 100)
+
+    def test_the_constructs_are_really_there(self):
+        graphs = {graph.name: graph for graph in self.graphs(constructs.binary("fixed")).values()}
+        self.assertEqual(max(len(block.successors) for block in graphs["jump_table"].blocks.values()), 7)
+        self.assertTrue(any(block.landing_pads for block in graphs["catcher"].blocks.values()))
+        self.assertEqual([offset for offset, block in graphs["two_entries"].blocks.items() if block.is_entry], [0, 2, 4])
+        self.assertEqual(len(graphs["computed_goto"].blocks[0].successors), 3)
+        self.assertEqual(graphs["wide"].kind, "simple")
+        self.assertIn("with_cold_part.cold/1", graphs)
+
+    def test_code_that_cannot_be_decoded_gets_no_graph(self):
+        self.write("odd.c", r'''asm(".globl odd\n.type odd, @function\nodd: ret\n.byte 6\n.size odd, 2");
+                                int main(void) { return 0; }''')
+        self.command(tool("gcc"), "odd.c", "-o", "odd")
+        odd, = (graph for graph in self.graphs("odd").values() if graph.name == "odd")
+        self.assertEqual((odd.kind, odd.blocks), ("skipped", {}))
+
+
+class Refusals(Case):
+    def assert_refused(self, content, message):
+        self.write("binary", content)
+        self.assertIn(message, self.command(PRINT_CFG, "binary", status=2).stderr)
+
+    def test_each_cause_is_named(self):
+        whole = constructs.binary("fixed").read_bytes()
+        for size in (20, 200, len(whole) // 2, len(whole) - 1):
+            self.assert_refused(whole[:size], "damaged or cut off")
+        self.assert_refused(b"", "not an ELF file")
+        self.assert_refused(b"#!/bin/sh\n", "not an ELF file")
+        self.assert_refused(whole[:18] + b"\xf3\x00" + whole[20:], "neither x86-64 nor AArch64 (ELF machine 243)")
+        self.assert_refused(whole[:16] + b"\x01\x00" + whole[18:], "neither an executable nor a shared object")
+        for option, message in (("--strip-all", "before stripping"), ("--only-keep-debug", "separate debug file")):
+            self.command(tool("objcopy"), option, constructs.binary("fixed"), "changed")
+            self.assert_refused((self.dir / "changed").read_bytes(), message)
+        self.assertIn("but a directory", self.command(PRINT_CFG, ".", status=2).stderr)
