@@ -12,6 +12,7 @@
 
 enum {
   LEAST_HELD = 3, /* Fewer new offsets show no change of code. */
+  FEW_FILES = 8,  /* With more that stay, chance findings become likely. */
   RIVALS = 4,     /* Files that each function is compared with. */
 };
 
@@ -26,6 +27,7 @@ struct census {
   ARRAY(int32_t) holder_counts;        /* Their `richness.facts`, for a quick look. */
   struct names build_ids;
   struct census_file *files;
+  bool has_many;
 };
 
 struct census *census_new(unsigned loaders, bool keeps_all) {
@@ -135,6 +137,8 @@ struct signature census_signature(const struct census *census, const struct cens
   struct signature signature =
       facts_signature(&census->facts, file->bits, file->words, file->richness.facts);
   signature.build_id = file->build_id;
+  for (size_t i = 0; i < signature.functions.count; i++)
+    signature.functions.items[i].is_one_of_many = census->has_many;
   return signature;
 }
 
@@ -197,6 +201,7 @@ bool census_find_conflict(struct census *census, struct census_file *pair[2]) {
     if (file->held >= LEAST_HELD)
       *ARRAY_PUSH(files) = file;
   sort(files.items, files.count, sizeof(struct census_file *), census_file_order);
+  census->has_many = files.count > FEW_FILES;
   struct candidate *candidates = allocate(files.count, sizeof *candidates);
   struct rivals *stems = NULL;
   bool found = false;

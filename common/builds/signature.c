@@ -18,7 +18,7 @@ enum {
   HOT_PARTS = 100,      /* A hot function has one part in this many of the weight. */
   DENSE_SAMPLES = 10,   /* For each offset. */
   NEAR = 4,             /* Bytes. */
-  FEW_NEAR_MISSES = 3,  /* A cold, sparse function can have these by chance, */
+  FEW_NEAR_MISSES = 3,  /* A sparse function can have these by chance, */
   MANY_NEAR_MISSES = 5, /* but not these. */
   LEAST_OFFSETS = 8,    /* To judge a function by the share of offsets in common, */
   LEAST_DENSE = 8,      /* and so many such functions to judge by their majority. */
@@ -121,7 +121,7 @@ static struct finding examine(const struct function_signature *a,
   struct finding finding = {.is_dense = is_dense && fewer >= LEAST_OFFSETS};
   finding.shares_few = finding.is_dense && 2 * counts.shared < fewer;
   if (counts.stretch >= MANY_NEAR_MISSES ||
-      ((is_hot || is_dense) &&
+      ((is_dense || (is_hot && !a->is_one_of_many)) &&
        counts.near_misses >= MAX(FEW_NEAR_MISSES, counts.shared + counts.close))) {
     finding.verdict = CODE_CHANGED;
     finding.is_decisive = is_hot;

@@ -11,6 +11,7 @@ struct function_signature {
   uint64_t hash; /* YAML's. It and `nblocks` are 0 if unknown. */
   uint32_t nblocks;
   bool is_hot, is_dense;
+  bool is_one_of_many;     /* Among many sparse files, some two look changed by chance. */
   const uint64_t *offsets; /* fdata: where its branches and calls start, rising. */
   size_t offset_count;
 };
