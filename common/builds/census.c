@@ -11,9 +11,9 @@
 #include <pthread.h>
 
 enum {
-  LEAST_HELD = 3, /* Fewer new offsets show no change of code. */
-  FEW_FILES = 8,  /* With more that stay, chance findings become likely. */
-  RIVALS = 4,     /* Files that each function is compared with. */
+  LEAST_HELD = FEW_NEAR_MISSES,
+  FEW_FILES = 8, /* With more that stay, chance findings become likely. */
+  RIVALS = 4,    /* Files that each function is compared with. */
 };
 
 struct census {

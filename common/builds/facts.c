@@ -2,8 +2,9 @@
 
 /* Facts and names are stored plus one here and in `slot_facts`; 0 is not yet known. */
 struct symbol_use {
-  uint64_t weight; /* In the current file, like `offsets`. */
-  uint32_t offsets, name, marks[FACT_OFFSET];
+  uint64_t weight; /* In the current file, like the next two. */
+  uint32_t records, offsets;
+  uint32_t name, marks[FACT_OFFSET];
   bool is_code, has_hash;
 };
 
@@ -102,6 +103,7 @@ static void weigh_functions(struct fact_finder *finder) {
     if (symbol->weight == 0)
       *ARRAY_PUSH(finder->used_symbols) = number;
     symbol->weight = count_add(symbol->weight, weight);
+    symbol->records += runs[r].end - (r ? runs[r - 1].end : 0);
   }
   struct weight_histogram histogram = {0};
   finder->total = 0;
@@ -122,7 +124,7 @@ static void note_known_offsets(struct fact_finder *finder, const struct record_s
   for (size_t r = 0, start = 0; r < finder->runs.count; start = finder->runs.items[r++].end) {
     struct run run = finder->runs.items[r];
     struct symbol_use *symbol = &finder->symbols.items[run.symbol];
-    if (symbol->weight < finder->least_weight)
+    if (symbol->weight < finder->least_weight || symbol->records < FEW_NEAR_MISSES)
       continue;
     uint32_t offsets = 0;
     for (size_t i = start; i < run.end; i++) {
@@ -189,12 +191,12 @@ static void note_records(struct fact_finder *finder, struct facts *facts,
     if (symbol->weight >= finder->least_weight) {
       if (named_symbol(finder, facts, sum, finder->used_symbols.items[i])->has_hash)
         note_mark(finder, facts, symbol, FACT_CODE);
-      if (weight_is_hot(symbol->weight, finder->total))
+      if ((symbol->has_hash || symbol->offsets > 0) && weight_is_hot(symbol->weight, finder->total))
         note_mark(finder, facts, symbol, FACT_HOT);
       if (weight_is_dense(symbol->weight, symbol->offsets, finder->least_count))
         note_mark(finder, facts, symbol, FACT_DENSE);
     }
-    symbol->weight = symbol->offsets = 0;
+    symbol->weight = symbol->records = symbol->offsets = 0;
   }
 }
 

@@ -18,8 +18,7 @@ enum {
   HOT_PARTS = 100,      /* A hot function has one part in this many of the weight. */
   DENSE_SAMPLES = 10,   /* For each offset. */
   NEAR = 4,             /* Bytes. */
-  FEW_NEAR_MISSES = 3,  /* A sparse function can have these by chance, */
-  MANY_NEAR_MISSES = 5, /* but not these. */
+  MANY_NEAR_MISSES = 5, /* A sparse function can have fewer by chance. */
   LEAST_OFFSETS = 8,    /* To judge a function by the share of offsets in common, */
   LEAST_DENSE = 8,      /* and so many such functions to judge by their majority. */
 };

@@ -5,6 +5,9 @@
 
 enum code_verdict { CODE_UNKNOWN, CODE_SAME, CODE_CHANGED };
 
+/* A function with fewer source offsets shows no change of code. */
+enum { FEW_NEAR_MISSES = 3 };
+
 struct function_signature {
   const char *name;
   struct name_hashes name_hashes;
