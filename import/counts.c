@@ -50,11 +50,12 @@ void counts_add_stack(struct counts *counts, const struct binary *binary,
                       const struct task *process, const struct perf_sample *sample,
                       size_t skipped) {
   struct window window = window_of(process, binary);
+  bool skips_kernel = !is_kernel(binary);
   enum sample_use use = DROPPED_KERNEL;
   uint64_t end = TRACE_UNKNOWN; /* A fall-through ends at the next newer branch. */
   for (size_t i = 0; i < sample->branch_count; i++) {
     const struct perf_branch *branch = &sample->branches[i];
-    if (branch_touches_kernel(branch))
+    if (skips_kernel && branch_touches_kernel(branch))
       continue;
     if (use == DROPPED_KERNEL)
       use = DROPPED_OUTSIDE;
@@ -70,7 +71,8 @@ void counts_add_stack(struct counts *counts, const struct binary *binary,
                               TRACE_BRANCH_AND_FALL_THROUGH};
       struct trace_slot *slot = trace_sum_slot(&counts->stacks, &key);
       slot->count++;
-      slot->mispredictions += branch->mispredicted;
+      slot->mispredictions +=
+          (branch->flags & (PERF_MISPREDICTED | PERF_PREDICTED)) == PERF_MISPREDICTED;
       use = SAMPLE_USED;
     }
     end = from;
@@ -83,6 +85,8 @@ void counts_add_memory(struct counts *counts, const struct binary *binary,
   struct sample_address found = !sample->has_data ? (struct sample_address){DROPPED_NO_ADDRESS}
                                                   : sample_address_of(binary, process, sample->ip);
   uint64_t base = sample->ip - found.address;
+  if (found.use == SAMPLE_USED && binary->bolted) /* Its table has no place for a load. */
+    found.use = DROPPED_REWRITTEN;
   if (found.use == SAMPLE_USED && !elf_symbol_at(&binary->functions, found.address))
     found.use = DROPPED_NO_FUNCTION;
   if (found.use == SAMPLE_USED &&
@@ -90,6 +94,29 @@ void counts_add_memory(struct counts *counts, const struct binary *binary,
     found.use = DROPPED_NO_DATA_SYMBOL;
   record_sum_commit(&counts->memory, WEIGHT_ONE);
   counts->memory_uses[found.use]++;
+}
+
+void counts_add_traces(struct counts *counts, const struct binary *binary,
+                       const struct profile *profile) {
+  const struct header *header = &profile->header;
+  struct trace_sum *sum = &counts->stacks;
+  if (header->samples) {
+    uint32_t event =
+        counts_event(counts, header->events.count ? header->events.items[0] : "", header->source);
+    sum = &counts->events.items[event].samples;
+  }
+  for (const struct trace *trace = profile->traces; trace < profile->traces + profile->trace_count;
+       trace++) {
+    struct trace_key key = {.kind = trace->kind};
+    for (unsigned i = 0; i < TRACE_ADDRESSES; i++)
+      key.addresses[i] = trace_address(binary, trace, i);
+    trace_sum_add(sum, &key, trace->count, trace->mispredictions);
+  }
+  if (header->samples)
+    counts->plain_uses[SAMPLE_USED] = count_add(counts->plain_uses[SAMPLE_USED], profile->weight);
+  *(header->samples ? &counts->plain_source : &counts->stack_source) = header->source;
+  counts->preaggregated_source = header->source;
+  counts->preaggregated_records += profile->trace_count;
 }
 
 void counts_join(struct counts *into, struct counts *from) {
@@ -105,6 +132,14 @@ void counts_join(struct counts *into, struct counts *from) {
     into->plain_uses[use] += from->plain_uses[use];
     into->memory_uses[use] += from->memory_uses[use];
   }
+  ARRAY_EXTEND(into->pids_seen, from->pids_seen.count);
+  for (size_t i = 0; i < from->pids_seen.count; i++)
+    into->pids_seen.items[i] |= from->pids_seen.items[i];
+  into->preaggregated_records += from->preaggregated_records;
+  into->lost_records = count_add(into->lost_records, from->lost_records);
+  into->decoder_errors += from->decoder_errors;
+  if (!into->preaggregated_source)
+    into->preaggregated_source = from->preaggregated_source;
   if (!into->stack_source)
     into->stack_source = from->stack_source;
   if (!into->plain_source)
@@ -118,6 +153,7 @@ void counts_free(struct counts *counts) {
     trace_sum_free(&counts->events.items[i].samples);
   names_free(&counts->event_names);
   free(counts->events.items);
+  free(counts->pids_seen.items);
   record_sum_free(&counts->memory);
   *counts = (struct counts){0};
 }

@@ -12,6 +12,7 @@
 enum sample_use {
   SAMPLE_USED,
   DROPPED_OTHER_EVENT,
+  DROPPED_OTHER_PROCESS,
   DROPPED_UNMAPPED,
   DROPPED_KERNEL,
   DROPPED_OUTSIDE,
@@ -19,6 +20,7 @@ enum sample_use {
   DROPPED_NO_ADDRESS,
   DROPPED_NO_FUNCTION,
   DROPPED_NO_DATA_SYMBOL,
+  DROPPED_REWRITTEN,
   DROPPED_NO_ROOM,
   SAMPLE_USES,
 };
@@ -36,7 +38,8 @@ static inline struct sample_address sample_address_of(const struct binary *binar
     return (struct sample_address){DROPPED_UNMAPPED};
   const struct image *image = task_image_at(process, binary, ip);
   if (!image)
-    return (struct sample_address){ip >= PERF_KERNEL_START ? DROPPED_KERNEL : DROPPED_OUTSIDE};
+    return (struct sample_address){ip >= PERF_KERNEL_START && !is_kernel(binary) ? DROPPED_KERNEL
+                                                                                 : DROPPED_OUTSIDE};
   return (struct sample_address){SAMPLE_USED, ip - image->base};
 }
 
@@ -53,6 +56,10 @@ struct counts {
   uint64_t stack_uses[SAMPLE_USES], plain_uses[SAMPLE_USES], memory_uses[SAMPLE_USES];
   /* A file with branch stacks, and one with samples in the binary but no stack. Not owned. */
   const char *stack_source, *plain_source;
+  const char
+      *preaggregated_source; /* Such a file, whose records are among the stacks or samples. */
+  ARRAY(bool) pids_seen;     /* For each --pid. */
+  uint64_t preaggregated_records, lost_records, decoder_errors;
 };
 
 /* The header of plain samples of `event`, from the file `source`. The caller frees it. */
@@ -68,12 +75,16 @@ static inline bool event_samples_memory(const char *event) {
 /* The event's place in `events`, where it is new if need be. */
 uint32_t counts_event(struct counts *counts, const char *name, const char *source);
 /* Adds the stack of a sample of `process`, which has an image. It leaves out the `skipped` newest
- * branches, and all that touch the kernel. */
+ * branches, and for a program all that touch the kernel. */
 void counts_add_stack(struct counts *counts, const struct binary *binary,
                       const struct task *process, const struct perf_sample *sample, size_t skipped);
 /* Adds the data address of a sample of `process`, which may be NULL. */
 void counts_add_memory(struct counts *counts, const struct binary *binary,
                        const struct task *process, const struct perf_sample *sample);
+
+/* Adds the records of pre-aggregated text. */
+void counts_add_traces(struct counts *counts, const struct binary *binary,
+                       const struct profile *profile);
 
 /* Adds `from` to `into`, and frees `from`. */
 void counts_join(struct counts *into, struct counts *from);

@@ -1,5 +1,7 @@
 #include "import/identity.h"
 
+#include "import/processes.h"
+
 #include <inttypes.h>
 
 static const char deleted[] = " (deleted)";
@@ -27,7 +29,7 @@ void identity_free(struct identity *identity) {
 static bool has_name(const struct identity *identity, struct line path) {
   const struct import_settings *settings = identity->settings;
   struct line name = last_part(path);
-  if (holds(&identity->names, name))
+  if (holds(&identity->names, name) || (is_kernel(settings->binary) && word_is(path, KERNEL_PATH)))
     return true;
   if (settings->mapped_as)
     return word_is(name, settings->mapped_as) || word_is(path, settings->mapped_as);
@@ -41,8 +43,9 @@ static bool has_name_but_was_deleted(const struct identity *identity, struct lin
 }
 
 void identity_refuse(struct identity *identity, uint64_t line, const struct error *reason) {
-  if (identity->refusal_line)
+  if (identity->refused)
     return;
+  identity->refused = true;
   identity->refusal_line = line;
   identity->refusal = *reason;
 }
@@ -67,8 +70,9 @@ static bool is_our_build(struct identity *identity, const struct perf_record *re
 void identity_list(struct identity *identity, const struct perf_record *record) {
   if (identity->settings->ignore_build_id)
     return;
-  if (!identity->list_line)
+  if (!identity->has_list)
     identity->list_line = record->line;
+  identity->has_list = true;
   struct line path = record->path;
   bool ours = is_our_build(identity, record);
   add(ours ? &identity->listed : &identity->others, path);
@@ -148,7 +152,7 @@ void identity_check_symbol(struct identity *identity, const struct perf_sample *
   if (!function || strstr(function->name, "@PLT") || strstr(function->name, "__BOLT_PSEUDO_") ||
       has_symbol(binary, function, location, address, names_binary))
     return;
-  identity->misfits = true;
+  identity->misfits = identity->refused = true;
   identity->refusal_line = sample->line;
   error_set(&identity->refusal,
             "perf places this sample in '%.*s', but at another offset or under another name than "
@@ -157,32 +161,36 @@ void identity_check_symbol(struct identity *identity, const struct perf_sample *
             QUOTED(location->symbol), binary->path, function->name, address - function->address);
 }
 
-bool identity_conclude(const struct identity *identity, bool mapped, const char *file,
+bool identity_conclude(const struct identity *identity, bool mapped, bool sampled, const char *file,
                        uint64_t line, string_list *warnings, struct error *err) {
   const struct binary *binary = identity->settings->binary;
   const char *mapped_as = identity->settings->mapped_as;
-  bool unlisted = identity->list_line && !identity->proven;
-  if (identity->refusal_line && (!mapped || unlisted || (identity->misfits && !identity->proven)))
+  bool unlisted = identity->has_list && !identity->proven;
+  if (identity->refused && (!mapped || unlisted || (identity->misfits && !identity->proven)))
     return error_at(err, file, identity->refusal_line, "%s", identity->refusal.message);
-  if (unlisted && binary->build_id)
+  /* perf lists only the files that have samples. */
+  if (unlisted && binary->build_id && (sampled || !mapped))
     return error_at(err, file, identity->list_line,
                     "the list of build-ids lacks %s, that of %s; give the binary that was "
                     "recorded, or pass --ignore-build-id",
                     binary->build_id, binary->path);
   if (!mapped)
     return error_at(err, file, line,
-                    "no mapping of '%s' was found; run perf script with --show-mmap-events, and if "
-                    "the binary ran under another name, pass that to --mapped-as",
-                    mapped_as ? mapped_as : basename(binary->path));
+                    "no mapping of '%s' was found; %sif the binary ran under another name, pass "
+                    "that to --mapped-as",
+                    mapped_as ? mapped_as : basename(binary->path),
+                    line ? "run perf script with --show-mmap-events, and " : "");
   if (mapped_as && !identity->has_mapped_as)
     strings_add_format(warnings,
                        "%s: warning: no mapping has the name '%s' of --mapped-as; the binary was "
                        "found by its build-id",
                        file, mapped_as);
-  if (identity->refusal_line && !identity->misfits)
-    strings_add_format(warnings,
-                       "%s:%" PRIu64 ": warning: a namesake of the binary is left out: %s", file,
-                       identity->refusal_line, identity->refusal.message);
+  if (identity->refused && !identity->misfits) {
+    struct error warning;
+    error_at(&warning, file, identity->refusal_line,
+             "warning: a namesake of the binary is left out: %s", identity->refusal.message);
+    strings_add(warnings, warning.message);
+  }
   if (identity->unproven_count > 1)
     strings_add_format(warnings,
                        "%s: warning: both %s and %s are taken for the binary, with no build-id to "

@@ -13,12 +13,13 @@ struct identity {
   struct names listed, others; /* Paths listed with the binary's build-id, and with another. */
   struct names accepted;       /* Paths of the binary's mappings. */
   uint32_t unproven_count;     /* Of those, the ones that only their name vouches for. */
-  uint64_t list_line;          /* The first line of the build-id list, or 0. */
-  bool proven;                 /* A build-id matched. */
-  uint64_t refusal_line;       /* The first line that had the binary's name and was not it, or 0. */
-  struct error refusal;        /* Why. */
-  bool misfits;                /* A sample's symbol is not where the binary has it. */
-  bool has_mapped_as;          /* A mapping had the name that the user gave. */
+  bool has_list, refused;
+  uint64_t list_line;    /* The first line of the build-id list. */
+  bool proven;           /* A build-id matched. */
+  uint64_t refusal_line; /* The first line that had the binary's name and was not it. */
+  struct error refusal;  /* Why. */
+  bool misfits;          /* A sample's symbol is not where the binary has it. */
+  bool has_mapped_as;    /* A mapping had the name that the user gave. */
 };
 
 void identity_free(struct identity *identity);
@@ -34,7 +35,8 @@ void identity_check_symbol(struct identity *identity, const struct perf_sample *
 void identity_refuse(struct identity *identity, uint64_t line, const struct error *reason);
 
 /* At the end of the recording in `file`: fails if it is not of this binary, and otherwise warns of
- * what is doubtful. `mapped` says whether a mapping was added; `line` is where one was needed. */
-bool identity_conclude(const struct identity *identity, bool mapped, const char *file,
+ * what is doubtful. `mapped` says whether a mapping was added; `line` is where one was needed, or 0
+ * in perf.data. */
+bool identity_conclude(const struct identity *identity, bool mapped, bool sampled, const char *file,
                        uint64_t line, string_list *warnings, struct error *err);
 #endif

@@ -173,6 +173,33 @@ enum mapping_result processes_map(struct processes *processes, const struct perf
   return MAPPING_ADDED;
 }
 
+enum mapping_result processes_map_kernel(struct processes *processes,
+                                         const struct perf_record *mapping, struct line symbol,
+                                         struct error *err) {
+  const struct binary *binary = processes->binary;
+  /* Without the symbol: both that perf uses, _text and _stext, mark the start of the code. */
+  uint64_t address = binary->segments.items[0].address;
+  for (size_t i = 0; i < binary->code_symbols.count; i++)
+    if (word_is(symbol, binary->code_symbols.items[i].name))
+      address = binary->code_symbols.items[i].address;
+  if (mapping->offset < PERF_KERNEL_START) {
+    error_set(err, "the kernel's address was hidden from perf; record as root, with "
+                   "kernel.kptr_restrict below 2");
+    return MAPPING_CONFLICTS;
+  }
+  if ((mapping->offset - address) % SMALLEST_PAGE != 0) {
+    error_set(err,
+              "the kernel ran with %.*s at 0x%" PRIx64
+              ", which does not fit %s; give the kernel that was recorded",
+              QUOTED(symbol), mapping->offset, binary->path);
+    return MAPPING_CONFLICTS;
+  }
+  struct task *kernel = assign_task(processes, PERF_NO_PROCESS, PERF_NO_PROCESS);
+  kernel->image_count = 0;
+  add_image(kernel, (struct image){mapping->offset - address, UINT64_MAX});
+  return MAPPING_ADDED;
+}
+
 /* Programs copy their own code onto huge pages, which then stand where the binary stood. A fixed
  * executable cannot be unloaded, so a file mapped over it from its start is such a copy too. */
 static bool may_be_copy(const struct binary *binary, const struct perf_record *mapping) {
@@ -233,6 +260,11 @@ void processes_fork(struct processes *processes, const struct perf_record *fork,
 void processes_add_thread(struct processes *processes, uint32_t process, uint32_t thread) {
   if (thread != process)
     assign_task(processes, thread, process);
+}
+
+uint32_t processes_owner(const struct processes *processes, uint32_t id) {
+  const struct task *task = existing_task(processes, id);
+  return task ? task->process : id;
 }
 
 const struct task *processes_find(const struct processes *processes, uint32_t id) {

@@ -6,6 +6,13 @@
 #include "binary/elf.h"
 #include "format/perf/stream.h"
 
+/* perf's name for the kernel. In a mapping, the symbol that it starts at follows. */
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+static inline bool is_kernel(const struct binary *binary) {
+  return binary->segments.items[0].address >= PERF_KERNEL_START;
+}
+
 /* All the mappings of one copy of the binary. A process has several after another dlopen() or an
  * exec that the recording does not show. */
 struct image {
@@ -35,6 +42,10 @@ enum mapping_result { MAPPING_ADDED, MAPPING_FITS_NO_SEGMENT, MAPPING_CONFLICTS 
 /* Takes an executable mapping of the binary. Unless it is added, `err` has the reason. */
 enum mapping_result processes_map(struct processes *processes, const struct perf_record *mapping,
                                   struct error *err);
+/* Takes the kernel's mapping, which gives the run-time address of `symbol`, for PERF_NO_PROCESS. */
+enum mapping_result processes_map_kernel(struct processes *processes,
+                                         const struct perf_record *mapping, struct line symbol,
+                                         struct error *err);
 /* Takes an executable mapping of anything else, which may end the images that it covers. */
 void processes_map_other(struct processes *processes, const struct perf_record *mapping);
 /* Each ends the process's own images from before `time`; with a time of 0 they all stay. */
@@ -43,6 +54,8 @@ void processes_exec(struct processes *processes, uint32_t process, uint64_t time
 void processes_add_thread(struct processes *processes, uint32_t process, uint32_t thread);
 void processes_free(struct processes *processes);
 
+/* The id of the process that the thread `id` is known to belong to; otherwise `id`. */
+uint32_t processes_owner(const struct processes *processes, uint32_t id);
 /* The process that has or is the thread `id`, or NULL if it has no image. */
 const struct task *processes_find(const struct processes *processes, uint32_t id);
 /* For a sample that is known to lie in the binary, of a thread that no record announced: gives the

@@ -10,6 +10,7 @@ enum { RELEASE_WITH_TRACES = 22 };
 
 static const char *const reasons[SAMPLE_USES] = {
     [DROPPED_OTHER_EVENT] = "of another event",
+    [DROPPED_OTHER_PROCESS] = "of another process",
     [DROPPED_UNMAPPED] = "in a process with no mapping of the binary",
     [DROPPED_KERNEL] = "in the kernel",
     [DROPPED_OUTSIDE] = "in code outside the binary",
@@ -17,6 +18,7 @@ static const char *const reasons[SAMPLE_USES] = {
     [DROPPED_NO_ADDRESS] = "without an address",
     [DROPPED_NO_FUNCTION] = "outside every function of the binary",
     [DROPPED_NO_DATA_SYMBOL] = "of data outside every symbol",
+    [DROPPED_REWRITTEN] = "in code that BOLT rewrote",
     [DROPPED_NO_ROOM] = "that pre-aggregated text cannot hold",
 };
 
@@ -83,33 +85,25 @@ static void add_prefixes(struct profile *profile, const struct binary *binary) {
         profile->traces[i].objects[at] = prefix;
 }
 
-static void finish_traces(struct counts *counts, const struct binary *binary, struct trace_sum *sum,
-                          struct profile *profile) {
-  bool saturated = false;
+static struct profile *finish_traces(struct trace_sum *sum, const struct header *header) {
+  struct profile *profile = profile_new();
+  header_add(&profile->header, header);
   profile->header.format = FORMAT_PREAGGREGATED;
+  bool saturated = false;
   trace_sum_finish(sum, profile, &saturated);
-  if (binary->library && binary->build_id)
-    add_prefixes(profile, binary);
-  for (int use = 0; use < DROPPED_NO_ROOM; use++) {
-    counts->memory_uses[DROPPED_NO_ROOM] += counts->memory_uses[use];
-    counts->memory_uses[use] = 0;
-  }
+  return profile;
 }
 
-static bool build_from_stacks(struct counts *counts, const struct import_settings *settings,
-                              struct profile *profile, struct error *err) {
-  bool whole = settings->release >= RELEASE_WITH_TRACES;
-  if (counts->plain_source)
-    return error_set(err, "%s has branch stacks but %s has plain samples; they do not add up",
-                     counts->stack_source, counts->plain_source);
+/* The branch stacks in the records that the wanted release reads. */
+static struct profile *for_release(const struct trace_sum *stacks,
+                                   const struct import_settings *settings) {
   struct trace_sum sum = {0};
-  for (size_t i = 0; i < counts->stacks.slots.count; i++)
-    if (whole)
-      add_whole(&sum, &counts->stacks.slots.items[i]);
+  for (size_t i = 0; i < stacks->slots.count; i++)
+    if (settings->release >= RELEASE_WITH_TRACES)
+      add_whole(&sum, &stacks->slots.items[i]);
     else
-      add_split(&sum, settings->binary, &counts->stacks.slots.items[i]);
-  finish_traces(counts, settings->binary, &sum, profile);
-  return true;
+      add_split(&sum, settings->binary, &stacks->slots.items[i]);
+  return finish_traces(&sum, &(struct header){0});
 }
 
 static bool add_event(struct header *header, const char *name, const char *source,
@@ -143,58 +137,109 @@ static bool gather_samples(struct counts *counts, struct header *header, struct 
   return true;
 }
 
-static bool finish_fdata(struct counts *counts, const struct binary *binary,
-                         const struct trace_sum *samples, struct profile *profile,
-                         struct error *err) {
-  if (binary->stripped)
-    return error_at(err, binary->path, 0,
-                    "there is no symbol table; give the binary before stripping, or pass "
-                    "--format=preaggregated");
-  if (binary->bolted)
-    return error_at(err, binary->path, 0,
-                    "BOLT wrote this binary, and only perf2bolt maps its addresses back to the "
-                    "original; pass --format=preaggregated");
-  profile->header.format = FORMAT_FDATA;
-  struct record_sum *sum = &counts->memory;
-  for (size_t i = 0; i < samples->slots.count; i++) {
-    const struct trace_slot *slot = &samples->slots.items[i];
-    if (!symbolize_sample(sum, binary, slot->key.addresses[0], slot->count))
-      drop(counts->plain_uses, DROPPED_NO_FUNCTION, slot->count);
-  }
-  bool saturated = false;
-  record_sum_commit(sum, WEIGHT_ONE);
-  record_sum_finish(sum, profile, &saturated);
+static void summarize_all(const struct counts *counts, const struct symbolize_report *report,
+                          string_list *summary) {
+  if (counts->preaggregated_records > 0)
+    strings_add_format(summary, "pre-aggregated records: %" PRIu64 " read",
+                       counts->preaggregated_records);
+  if (counts->stack_source)
+    summarize(counts->stack_uses, "branch stacks", summary);
+  else
+    summarize(counts->plain_uses, "samples", summary);
+  summarize(counts->memory_uses, "memory samples", summary);
+  if (counts->lost_records > 0)
+    strings_add_format(summary,
+                       "lost records: %" PRIu64
+                       "; give perf record larger buffers with -m, or a lower rate",
+                       counts->lost_records);
+  if (counts->decoder_errors > 0)
+    strings_add_format(summary, "errors of perf's trace decoder: %" PRIu64, counts->decoder_errors);
+  if (report->fall_throughs > 0)
+    strings_add_format(summary, "fall-throughs: %" PRIu64 " read, %" PRIu64 " do not fit the code",
+                       report->fall_throughs, report->mismatches);
+  if (report->density >= ENOUGH_DENSITY)
+    strings_add_format(summary, "density: %.1f, which is enough", report->density);
+  else if (report->density > 0)
+    strings_add_format(summary,
+                       "density: %.*f; it takes %.1f times as many samples to reach BOLT's %.0f",
+                       report->density < 0.1 ? 4 : 1, report->density,
+                       ENOUGH_DENSITY / report->density, ENOUGH_DENSITY);
+}
+
+static bool check_format(const struct counts *counts, const struct import_settings *settings,
+                         bool to_fdata, struct error *err) {
+  if (counts->stack_source && counts->plain_source)
+    return error_set(err, "%s has branch stacks but %s has plain samples; they do not add up",
+                     counts->stack_source, counts->plain_source);
+  if (to_fdata &&
+      (counts->stack_source ? settings->code_problem != NULL : settings->binary->stripped))
+    return error_at(err, settings->binary->path, 0, "%s; or else pass --format=preaggregated",
+                    settings->code_problem);
+  if (!to_fdata && !counts->stack_source && settings->release &&
+      settings->release < RELEASE_WITH_TRACES)
+    return error_set(err, "BOLT %u does not read plain samples as pre-aggregated text; use fdata",
+                     settings->release);
   return true;
 }
 
-static bool build_from_samples(struct counts *counts, const struct import_settings *settings,
-                               struct profile *profile, struct error *err) {
-  struct trace_sum sum = {0};
-  bool ok = gather_samples(counts, &profile->header, &sum, err);
-  if (ok && settings->format != IMPORT_PREAGGREGATED)
-    ok = finish_fdata(counts, settings->binary, &sum, profile, err);
-  else if (ok && settings->release && settings->release < RELEASE_WITH_TRACES)
-    ok = error_set(err, "BOLT %u does not read plain samples as pre-aggregated text; use fdata",
-                   settings->release);
-  else if (ok)
-    finish_traces(counts, settings->binary, &sum, profile);
-  trace_sum_free(&sum);
-  return ok;
+/* This also runs if the output is pre-aggregated text, for the figures of the summary. */
+static struct profile *convert(struct counts *counts, const struct import_settings *settings,
+                               const struct profile *traces, bool to_fdata,
+                               struct symbolize_report *report, string_list *warnings,
+                               struct error *err) {
+  const char *file = counts->stack_source ? counts->stack_source : counts->plain_source;
+  struct symbolize_options options = {
+      settings->threads, file && !settings->quiet && !settings->code_problem, &counts->memory};
+  if (!to_fdata && !options.wants_density)
+    return NULL;
+  struct profile *fdata = symbolize(traces, settings->binary, options, report, err);
+  if (fdata && to_fdata && traces->header.samples)
+    drop(counts->plain_uses, DROPPED_NO_FUNCTION, report->outside);
+  if (fdata && file && (counts->stack_source || counts->preaggregated_source) &&
+      !symbolize_check(report, file, settings->binary, warnings, err)) {
+    profile_free(fdata);
+    return NULL;
+  }
+  return fdata;
 }
 
 struct profile *result_build(struct counts *counts, const struct import_settings *settings,
-                             string_list *summary, struct error *err) {
-  struct profile *profile = profile_new();
-  bool stacks = counts->stack_source && settings->format != IMPORT_FDATA;
-  const uint64_t *uses = stacks ? counts->stack_uses : counts->plain_uses;
-  if ((stacks ? build_from_stacks : build_from_samples)(counts, settings, profile, err)) {
-    summarize(uses, stacks ? "branch stacks" : "samples", summary);
-    summarize(counts->memory_uses, "memory samples", summary);
-    if (uses[SAMPLE_USED] > 0 || counts->memory_uses[SAMPLE_USED] > 0)
-      return profile;
-    error_set(err, "no sample of %s could be used, so there is no profile to write",
-              settings->binary->path);
+                             string_list *warnings, string_list *summary, struct error *err) {
+  const struct binary *binary = settings->binary;
+  bool stacks = counts->stack_source != NULL;
+  bool to_fdata = settings->format == IMPORT_AUTO ? !stacks || counts->preaggregated_source
+                                                  : settings->format == IMPORT_FDATA;
+  for (size_t i = 0; i < counts->pids_seen.count; i++)
+    if (!counts->pids_seen.items[i])
+      strings_add_format(warnings, "warning: --pid %" PRIu32 " has no sample",
+                         settings->pids.items[i]);
+  struct header header = {0};
+  struct trace_sum samples = {0};
+  struct profile *profile = NULL;
+  struct symbolize_report report = {0};
+  if (check_format(counts, settings, to_fdata, err) &&
+      (stacks || gather_samples(counts, &header, &samples, err))) {
+    struct profile *split = stacks && !to_fdata ? for_release(&counts->stacks, settings) : NULL;
+    struct profile *traces = finish_traces(stacks ? &counts->stacks : &samples, &header);
+    struct profile *fdata = convert(counts, settings, traces, to_fdata, &report, warnings, err);
+    profile = to_fdata ? fdata : split ? split : traces;
+    profile_free(profile == fdata ? NULL : fdata);
+    profile_free(profile == traces ? NULL : traces);
   }
+  header_free(&header);
+  trace_sum_free(&samples);
+  if (!profile)
+    return NULL;
+  if (!to_fdata && binary->library && binary->build_id)
+    add_prefixes(profile, binary);
+  for (int use = 0; !to_fdata && use < DROPPED_NO_ROOM; use++) {
+    counts->memory_uses[DROPPED_NO_ROOM] += counts->memory_uses[use];
+    counts->memory_uses[use] = 0;
+  }
+  summarize_all(counts, &report, summary);
+  if (profile->trace_count > 0 || profile->record_count > 0 || counts->memory_uses[SAMPLE_USED] > 0)
+    return profile;
+  error_set(err, "no sample of %s could be used, so there is no profile to write", binary->path);
   profile_free(profile);
   return NULL;
 }

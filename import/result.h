@@ -9,5 +9,5 @@
  * if no sample is of use, if samples do not add up, or if the format cannot be right for the
  * binary. */
 struct profile *result_build(struct counts *counts, const struct import_settings *settings,
-                             string_list *summary, struct error *err);
+                             string_list *warnings, string_list *summary, struct error *err);
 #endif

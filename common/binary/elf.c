@@ -127,7 +127,7 @@ static bool read_binary(struct binary *binary, struct error *err) {
   return elf_symbols_read(binary) || damaged(binary, err);
 }
 
-static bool prepare_decoding(struct binary *binary, struct error *err) {
+bool binary_prepare_code(struct binary *binary, struct error *err) {
   if (binary->machine != EM_X86_64 && binary->machine != EM_AARCH64)
     return error_at(err, binary->path, 0,
                     "the code is neither x86-64 nor AArch64 (ELF machine %u), so it cannot be read",
@@ -153,7 +153,7 @@ struct binary *binary_open(const char *path, struct error *err) {
 
 struct binary *binary_open_code(const char *path, struct error *err) {
   struct binary *binary = binary_open(path, err);
-  if (!binary || prepare_decoding(binary, err))
+  if (!binary || binary_prepare_code(binary, err))
     return binary;
   binary_close(binary);
   return NULL;

@@ -58,9 +58,9 @@ void loaders_free(struct loader *loaders, unsigned count) {
 bool loader_read(struct loader *loader, const char *path, struct error *err) {
   struct input *in = &loader->in;
   header_free(&loader->header);
-  lint_log_start(&loader->log, input_name(path));
+  lint_log_start(&loader->log, path ? input_name(path) : in->name);
   loader->format = FORMAT_EMPTY;
-  bool ok = input_open(in, path, err) && detect_format(in, &loader->format, err);
+  bool ok = (!path || input_open(in, path, err)) && detect_format(in, &loader->format, err);
   if (ok && loader->format != FORMAT_EMPTY)
     ok = reader_types[loader->format]->read(loader->readers[loader->format], in, &loader->header,
                                             &loader->log, err);
@@ -130,9 +130,8 @@ struct profile *loaders_finish(struct loader *loaders, unsigned count, struct he
   return profile;
 }
 
-struct profile *profile_load(const char *path, const struct reader_options *options,
-                             string_list *warnings, struct error *err) {
-  struct loader *loader = loaders_new(1, options);
+static struct profile *load_one(struct loader *loader, const char *path, string_list *warnings,
+                                struct error *err) {
   struct profile *profile = NULL;
   if (loader_read(loader, path, err) && loader_commit(loader, WEIGHT_ONE, err)) {
     loader_warn(loader, warnings);
@@ -140,4 +139,17 @@ struct profile *profile_load(const char *path, const struct reader_options *opti
   }
   loaders_free(loader, 1);
   return profile;
+}
+
+struct profile *profile_load(const char *path, const struct reader_options *options,
+                             string_list *warnings, struct error *err) {
+  return load_one(loaders_new(1, options), path, warnings, err);
+}
+
+struct profile *profile_load_input(struct input *in, string_list *warnings, struct error *err) {
+  static const struct reader_options defaults;
+  struct loader *loader = loaders_new(1, &defaults);
+  loader->in = *in;
+  *in = (struct input){0};
+  return load_one(loader, NULL, warnings, err);
 }

@@ -11,6 +11,9 @@
 struct profile *profile_load(const char *path, const struct reader_options *options,
                              string_list *warnings, struct error *err);
 
+/* The same for an input of which nothing has been consumed. It is freed. */
+struct profile *profile_load_input(struct input *in, string_list *warnings, struct error *err);
+
 struct loader {
   /* Of the file last read. */
   struct input in;
@@ -26,7 +29,8 @@ struct loader {
 struct loader *loaders_new(unsigned count, const struct reader_options *options);
 void loaders_free(struct loader *loaders, unsigned count);
 
-/* Reads a file into scratch space. `path` must outlive the loaders and their profile. */
+/* Reads a file into scratch space. `path` must outlive the loaders and their profile; it is NULL if
+ * the caller has opened `in`. */
 bool loader_read(struct loader *loader, const char *path, struct error *err);
 /* Adds what a user should know about the file last read, though it was accepted. */
 void loader_warn(const struct loader *loader, string_list *warnings);

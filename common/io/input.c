@@ -46,8 +46,8 @@ static const char *foreign_kind(const char *start, size_t length) {
   static const struct {
     const char *magic, *description;
   } kinds[] = {
-      {"PERFILE", "perf.data, not a profile; convert it with perf2bolt, or with perf script and "
-                  "boltprof-import"},
+      {"PERFILE", "perf.data, not a profile; convert it with boltprof-import"},
+      {"2ELIFREP", "perf.data of a big-endian machine, which BOLT does not support"},
       {"\177ELF", "an ELF executable or library, not a profile"},
       {"\xFF\xFE", "UTF-16 text; save it as UTF-8"},
       {"\xFE\xFF", "UTF-16 text; save it as UTF-8"},
@@ -127,6 +127,10 @@ static bool fill(struct input *in, bool first, struct error *err) {
     size_t got = 0;
     if (!source_read(in->source, fresh, BLOCK_SIZE, &got, err))
       return error_locate(err, in->name, line_number_at(in, fresh));
+    if (first && in->raw_samples && line_starts_with((struct line){fresh, got}, "PERFILE")) {
+      in->filled = got;
+      return in->is_perf_data = true;
+    }
     const char *kind = first ? foreign_kind(fresh, got) : NULL;
     if (kind)
       return error_at(err, in->name, 1, "this is %s", kind);
@@ -161,11 +165,11 @@ bool input_open(struct input *in, const char *path, struct error *err) {
                        in->buffer,
                        in->buffer,
                        .last_newline_optional = in->last_newline_optional,
-                       .repetitive = in->repetitive,
+                       .raw_samples = in->raw_samples,
                        .source = in->source,
                        .buffer = in->buffer,
                        .capacity = in->capacity};
-  if (!source_open(in->source, path, in->repetitive, err))
+  if (!source_open(in->source, path, in->raw_samples, err))
     return error_locate(err, in->name, 0);
   bool ok = fill(in, true, err);
   in->was_compressed = source_is_compressed(in->source);

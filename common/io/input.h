@@ -31,7 +31,9 @@ struct input {
   bool lacked_final_newline;      /* Only a YAML end marker, a comment or blanks may. */
 
   bool last_newline_optional; /* Set before the end is read, to take such a line. */
-  bool repetitive; /* Set before opening raw samples, which may unpack further than a profile. */
+  /* Set before opening what perf recorded. That may unpack further than a profile, and may be
+   * perf.data, of which the first `filled` bytes are then in `buffer` and the rest in `source`. */
+  bool raw_samples, is_perf_data;
 
   struct source *source;
   char *buffer;

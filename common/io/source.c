@@ -80,6 +80,11 @@ void source_close(struct source *source) {
   source->fd = -1;
 }
 
+int source_whole_file(const struct source *source) {
+  bool from_start = lseek(source->fd, 0, SEEK_CUR) == (off_t)source->consumed;
+  return from_start && source->codec == CODEC_PLAIN ? source->fd : -1;
+}
+
 bool source_is_compressed(const struct source *source) {
   return source->codec > CODEC_PLAIN;
 }

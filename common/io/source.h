@@ -17,5 +17,7 @@ bool source_open(struct source *source, const char *path, bool repetitive, struc
 bool source_read(struct source *source, char *out, size_t room, size_t *got, struct error *err);
 /* Known after the first read. */
 bool source_is_compressed(const struct source *source);
+/* After the first read: the descriptor if pread() on it gives the same bytes, otherwise -1. */
+int source_whole_file(const struct source *source);
 void source_close(struct source *source);
 #endif

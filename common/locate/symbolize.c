@@ -1,64 +1,308 @@
+/* A sample or a taken branch needs only its functions' names and offsets. The work lies in the
+ * fall-throughs: between two taken branches the processor ran straight on, so each boundary between
+ * blocks on that way is an edge that was followed. Returns are left out, since BOLT has no edge for
+ * them; but one that lands at the start of a block shows that the call before it fell through.
+ *
+ * In a function that BOLT rewrote, the blocks and their original offsets come from its BAT table.
+ */
 #include "locate/symbolize.h"
 
+#include "base/threads.h"
+#include "binary/bat.h"
 #include "binary/cfg.h"
-#include "model/trace.h"
 
-/* A conditional branch that was seen taken. A trace that passes it fell through. */
-struct fork {
-  uint64_t address;
-  __int128 change; /* How many more traces pass this fork than the one before. */
+struct function_counts {
+  uint32_t symbol_plus_one; /* In the sum. */
+  bool needs_graph;
+  uint64_t weight; /* Of the records that start in it. */
+  double bytes;    /* That the samples show to have run. */
+  uint64_t size;   /* With the parts that BOLT split off. */
 };
 
 struct symbolizer {
   const struct binary *binary;
-  const struct profile *source;
-  struct record_sum sum;
-  ARRAY(struct fork) forks;
-  uint64_t inside, outside; /* The weight that did and did not meet a function. */
+  const struct bat_function *bat; /* NULL unless BOLT wrote the binary. */
+  struct record_sum *sum;
+  struct function_counts *functions;
+  ARRAY(uint32_t) to_decode;
+  struct symbolize_report *report;
 };
 
 struct place {
-  const struct elf_symbol *function; /* NULL outside the binary's functions. */
+  uint32_t function; /* NO_FUNCTION outside the binary's functions. */
   uint64_t offset;
 };
 
-static unsigned conditional_length(const struct binary *binary, uint64_t address) {
-  struct instruction found;
-  return binary_instruction_at(binary, address, &found) && found.kind == INSTRUCTION_BRANCH
-             ? found.length
-             : 0;
-}
-
-static struct place place_at(const struct binary *binary, uint64_t address) {
-  const struct elf_symbol *function = elf_symbol_at(&binary->functions, address);
-  return (struct place){function, function ? address - function->address : 0};
+uint64_t trace_address(const struct binary *binary, const struct trace *trace, unsigned i) {
+  const char *object = trace->objects[i];
+  bool is_own = !object || trace->addresses[i] >= TRACE_FIRST_MARKER ||
+                binary_has_build_id(binary, object, strlen(object));
+  return is_own ? trace->addresses[i] : TRACE_OUTSIDE;
 }
 
 static struct place place_of(const struct binary *binary, const struct trace *trace, unsigned i) {
-  const char *object = trace->objects[i];
-  if (object && !binary_has_build_id(binary, object, strlen(object)))
-    return (struct place){0};
-  return place_at(binary, trace->addresses[i]);
+  uint64_t address = trace_address(binary, trace, i);
+  uint32_t function = binary_function_at(binary, address);
+  return (struct place){
+      function, function == NO_FUNCTION ? 0 : address - binary->functions.items[function].address};
 }
 
-static uint32_t symbol_of(struct record_sum *sum, struct place place) {
-  return place.function ? record_sum_symbol(sum, SYMBOL_CODE, place.function->name)
-                        : record_sum_symbol(sum, SYMBOL_OUTSIDE, "[unknown]");
+static bool is_rewritten(const struct symbolizer *symbolizer, uint32_t function) {
+  return symbolizer->bat && symbolizer->bat[function].is_rewritten;
 }
 
-static void add_record(struct record_sum *sum, struct place from, struct place to, uint64_t count,
-                       uint64_t mispredictions) {
-  struct record_key key = {symbol_of(sum, from), 0, from.offset, to.offset};
-  key.to = symbol_of(sum, to);
-  record_sum_add(sum, record_sum_slot(sum, &key), count, mispredictions);
+static uint32_t original_function(const struct symbolizer *symbolizer, uint32_t function) {
+  return symbolizer->bat ? symbolizer->bat[function].parent : function;
 }
 
-bool symbolize_sample(struct record_sum *sum, const struct binary *binary, uint64_t address,
-                      uint64_t count) {
-  struct place place = place_at(binary, address);
-  if (place.function)
-    add_record(sum, place, (struct place){place.function}, count, 0);
-  return place.function != NULL;
+static struct place original_place(const struct symbolizer *symbolizer, struct place place,
+                                   bool is_source) {
+  if (!symbolizer->bat || place.function == NO_FUNCTION)
+    return place;
+  const struct bat_function *function = &symbolizer->bat[place.function];
+  return (struct place){function->parent, bat_translate(function, place.offset, is_source)};
+}
+
+static uint32_t symbol_of(struct symbolizer *symbolizer, uint32_t function) {
+  if (function == NO_FUNCTION)
+    return record_sum_symbol(symbolizer->sum, SYMBOL_OUTSIDE, "[unknown]");
+  uint32_t *known = &symbolizer->functions[function].symbol_plus_one;
+  if (!*known)
+    *known =
+        1 + record_sum_symbol(symbolizer->sum, SYMBOL_CODE,
+                              symbolizer->bat ? symbolizer->bat[function].name
+                                              : symbolizer->binary->functions.items[function].name);
+  return *known - 1;
+}
+
+static void add_record(struct symbolizer *symbolizer, struct place from, struct place to,
+                       uint64_t count, uint64_t mispredictions) {
+  struct record_key key = {symbol_of(symbolizer, from.function), 0, from.offset, to.offset};
+  key.to = symbol_of(symbolizer, to.function);
+  record_sum_add(symbolizer->sum, record_sum_slot(symbolizer->sum, &key), count, mispredictions);
+  if (from.function != NO_FUNCTION) {
+    uint64_t *weight = &symbolizer->functions[from.function].weight;
+    *weight = count_add(*weight, count);
+  }
+}
+
+static bool count_as(struct symbolizer *symbolizer, const struct trace *trace, bool inside) {
+  uint64_t *weight = inside ? &symbolizer->report->inside : &symbolizer->report->outside;
+  *weight = count_add(*weight, trace->count);
+  return inside;
+}
+
+static void add_sample(struct symbolizer *symbolizer, const struct trace *trace) {
+  struct place place = place_of(symbolizer->binary, trace, 0);
+  if (!count_as(symbolizer, trace, place.function != NO_FUNCTION))
+    return;
+  struct place original = original_place(symbolizer, place, false);
+  add_record(symbolizer, original, (struct place){original.function}, trace->count, 0);
+  if (!symbolizer->functions[place.function].needs_graph)
+    return;
+  const struct cfg *cfg = binary_cfg(symbolizer->binary, place.function);
+  uint32_t block = cfg_block_containing(cfg, place.offset);
+  if (block != CFG_NONE)
+    symbolizer->functions[original.function].bytes +=
+        (double)trace->count * cfg->blocks[block].size;
+}
+
+/* How control reached the start of a fall-through. */
+struct arrival {
+  bool from_elsewhere; /* From outside the function. */
+  bool by_return;
+};
+
+static uint32_t edge_to_next(const struct cfg *cfg, uint32_t block) {
+  return cfg_edge_between(cfg, block, block + 1);
+}
+
+static bool walk_graph(struct symbolizer *symbolizer, struct place start, uint64_t end,
+                       struct arrival arrival, uint64_t count) {
+  if (start.offset > end || symbolizer->binary->functions.items[start.function].is_stub)
+    return start.offset <= end;
+  const struct cfg *cfg = binary_cfg(symbolizer->binary, start.function);
+  uint32_t first = cfg_block_containing(cfg, start.offset), last = cfg_block_containing(cfg, end);
+  if (cfg->is_skipped || first == CFG_NONE || last == CFG_NONE)
+    return false;
+  const struct cfg_block *block = &cfg->blocks[first];
+  if (arrival.from_elsewhere && first > 0 && start.offset == block->offset &&
+      (arrival.by_return || !(block->is_entry || block->is_landing_pad)) &&
+      edge_to_next(cfg, first - 1) != CFG_NONE &&
+      instruction_is_call(cfg_last_instruction(cfg, first - 1)))
+    first--;
+  for (uint32_t at = first; at < last; at++)
+    if (edge_to_next(cfg, at) == CFG_NONE)
+      return false;
+  for (uint32_t at = first; at < last; at++)
+    add_record(symbolizer, (struct place){start.function, cfg->edges[edge_to_next(cfg, at)].source},
+               (struct place){start.function, cfg->blocks[at + 1].offset}, count, 0);
+  return true;
+}
+
+/* The table has no edges, so every fall-through is believed. */
+static void walk_table(struct symbolizer *symbolizer, struct place start, uint64_t end,
+                       bool by_return, uint64_t count) {
+  const struct bat_function *function = &symbolizer->bat[start.function];
+  uint64_t offset = start.offset - by_return; /* Then it starts inside the call. */
+  if (offset >= end)
+    return;
+  uint32_t next = bat_places_up_to(function, offset), past = bat_places_up_to(function, end);
+  while (next > 0 && function->places[next - 1].is_branch)
+    next--;
+  if (next == 0 || function->places[next - 1].output == function->places[past - 1].output)
+    return;
+  for (const struct bat_place *block = &function->places[next - 1]; next < past; next++) {
+    const struct bat_place *place = &function->places[next];
+    if (place->is_branch)
+      continue;
+    add_record(symbolizer, (struct place){function->parent, block->input},
+               (struct place){function->parent, place->input}, count, 0);
+    block = place;
+  }
+}
+
+static void add_fall_through(struct symbolizer *symbolizer, struct place start, struct place end,
+                             struct arrival arrival, uint64_t count) {
+  if (start.function == NO_FUNCTION || end.function == NO_FUNCTION)
+    return;
+  struct symbolize_report *report = symbolizer->report;
+  bool fits = start.function == end.function;
+  if (fits && start.offset <= end.offset)
+    symbolizer->functions[original_function(symbolizer, start.function)].bytes +=
+        (double)count * (double)(end.offset - start.offset);
+  if (fits && is_rewritten(symbolizer, start.function))
+    walk_table(symbolizer, start, end.offset, arrival.by_return, count);
+  else if (fits)
+    fits = walk_graph(symbolizer, start, end.offset, arrival, count);
+  report->fall_throughs = count_add(report->fall_throughs, count);
+  report->mismatches = count_add(report->mismatches, fits ? 0 : count);
+}
+
+static void add_trace(struct symbolizer *symbolizer, const struct trace *trace) {
+  const struct binary *binary = symbolizer->binary;
+  enum trace_kind kind = trace->kind;
+  /* In place of its branch, a `T` record may have a marker that stands for `F`, `f` or `r`. */
+  if (kind == TRACE_BRANCH_AND_FALL_THROUGH && trace->addresses[0] >= TRACE_FIRST_MARKER)
+    kind = TRACE_FALL_THROUGH + (enum trace_kind)(TRACE_UNKNOWN - trace->addresses[0]);
+  struct arrival arrival = {kind != TRACE_FALL_THROUGH, kind == TRACE_RETURN_FALL_THROUGH ||
+                                                            kind == TRACE_RETURN_AND_FALL_THROUGH};
+  if (trace_has_branch(trace->kind, trace->addresses)) {
+    struct place from = place_of(binary, trace, 0), to = place_of(binary, trace, 1);
+    arrival.from_elsewhere = from.function != to.function;
+    arrival.by_return |=
+        from.function != NO_FUNCTION && binary_has_return_at(binary, trace->addresses[0]);
+    if (count_as(symbolizer, trace, from.function != NO_FUNCTION || to.function != NO_FUNCTION) &&
+        !arrival.by_return)
+      add_record(symbolizer, original_place(symbolizer, from, true),
+                 original_place(symbolizer, to, false), trace->count, trace->mispredictions);
+  }
+  unsigned start;
+  if (trace_has_fall_through(trace->kind, trace->addresses, &start))
+    add_fall_through(symbolizer, place_of(binary, trace, start), place_of(binary, trace, start + 1),
+                     arrival, trace->count);
+}
+
+static void decode_one(void *context, size_t job, unsigned thread) {
+  (void)thread;
+  const struct symbolizer *symbolizer = context;
+  binary_cfg(symbolizer->binary, symbolizer->to_decode.items[job]);
+}
+
+static void decode_functions(struct symbolizer *symbolizer, const struct profile *source,
+                             unsigned threads) {
+  for (size_t i = 0; i < source->trace_count; i++) {
+    const struct trace *trace = &source->traces[i];
+    unsigned start = 0;
+    if (!source->header.samples && !trace_has_fall_through(trace->kind, trace->addresses, &start))
+      continue;
+    uint32_t function = place_of(symbolizer->binary, trace, start).function;
+    if (function == NO_FUNCTION || symbolizer->functions[function].needs_graph ||
+        (!source->header.samples && is_rewritten(symbolizer, function)))
+      continue;
+    symbolizer->functions[function].needs_graph = true;
+    *ARRAY_PUSH(symbolizer->to_decode) = function;
+  }
+  size_t count = symbolizer->to_decode.count;
+  threads_run(threads_for(threads, count), count, decode_one, symbolizer);
+}
+
+struct density {
+  double density;
+  uint64_t weight;
+};
+
+static int compare_densities(const void *a, const void *b) {
+  return COMPARE(((const struct density *)b)->density, ((const struct density *)a)->density);
+}
+
+/* For perf2bolt, nearly every function with a graph is one that BOLT can optimise. */
+static bool counts_for_density(const struct symbolizer *symbolizer, uint32_t function) {
+  return !symbolizer->binary->functions.items[function].is_stub &&
+         (is_rewritten(symbolizer, function) ||
+          !binary_cfg(symbolizer->binary, function)->is_skipped);
+}
+
+static double measure_density(struct symbolizer *symbolizer) {
+  const struct binary *binary = symbolizer->binary;
+  for (uint32_t f = 0; f < binary->functions.count; f++)
+    symbolizer->functions[original_function(symbolizer, f)].size +=
+        binary->functions.items[f].code_size;
+  ARRAY(struct density) list = {0};
+  double total = 0, covered = 0, density = 0;
+  for (uint32_t f = 0; f < binary->functions.count; f++) {
+    const struct function_counts *counts = &symbolizer->functions[f];
+    if (counts->weight == 0 || counts->size == 0 || !counts_for_density(symbolizer, f))
+      continue;
+    *ARRAY_PUSH(list) = (struct density){counts->bytes / (double)counts->size, counts->weight};
+    total += (double)counts->weight;
+  }
+  sort(list.items, list.count, sizeof *list.items, compare_densities);
+  for (size_t i = 0; i < list.count && covered < 0.99 * total; i++) {
+    covered += (double)list.items[i].weight;
+    density = list.items[i].density;
+  }
+  free(list.items);
+  return density;
+}
+
+static struct profile *finish(const struct profile *source, struct symbolizer *symbolizer) {
+  struct profile *result = profile_new();
+  header_add(&result->header, &source->header);
+  result->header.format = FORMAT_FDATA;
+  result->header.bolted = symbolizer->bat != NULL;
+  if (symbolizer->binary->build_id)
+    result->header.build_id = copy_string(symbolizer->binary->build_id);
+  bool saturated = false;
+  record_sum_commit(symbolizer->sum, WEIGHT_ONE);
+  record_sum_finish(symbolizer->sum, result, &saturated);
+  return result;
+}
+
+struct profile *symbolize(const struct profile *source, const struct binary *binary,
+                          struct symbolize_options options, struct symbolize_report *report,
+                          struct error *err) {
+  *report = (struct symbolize_report){0};
+  struct arena arena = {0};
+  struct record_sum own = {0};
+  struct symbolizer symbolizer = {binary, .sum = options.memory ? options.memory : &own,
+                                  .report = report,
+                                  .functions = arena_allocate(&arena, binary->functions.count + 1,
+                                                              sizeof *symbolizer.functions)};
+  struct profile *result = NULL;
+  if (!binary->bolted || (symbolizer.bat = bat_read(binary, &arena, err))) {
+    if (!source->header.samples || options.wants_density)
+      decode_functions(&symbolizer, source, options.threads);
+    for (size_t i = 0; i < source->trace_count; i++)
+      if (source->header.samples == (source->traces[i].kind == TRACE_SAMPLE))
+        (source->header.samples ? add_sample : add_trace)(&symbolizer, &source->traces[i]);
+    if (options.wants_density)
+      report->density = measure_density(&symbolizer);
+    result = finish(source, &symbolizer);
+  }
+  free(symbolizer.to_decode.items);
+  arena_free(&arena);
+  return result;
 }
 
 bool symbolize_memory(struct record_sum *sum, const struct binary *binary, uint64_t ip,
@@ -74,137 +318,40 @@ bool symbolize_memory(struct record_sum *sum, const struct binary *binary, uint6
   return true;
 }
 
-static bool add_weight(struct symbolizer *symbolizer, const struct trace *trace, bool inside) {
-  uint64_t *weight = inside ? &symbolizer->inside : &symbolizer->outside;
-  *weight = count_add(*weight, trace->count);
-  return inside;
-}
-
-static void add_sample(struct symbolizer *symbolizer, const struct trace *trace) {
-  if (add_weight(symbolizer, trace, place_of(symbolizer->binary, trace, 0).function))
-    symbolize_sample(&symbolizer->sum, symbolizer->binary, trace->addresses[0], trace->count);
-}
-
-static void add_branch(struct symbolizer *symbolizer, const struct trace *trace) {
-  const struct binary *binary = symbolizer->binary;
-  struct place from = place_of(binary, trace, 0), to = place_of(binary, trace, 1);
-  if (!add_weight(symbolizer, trace, from.function || to.function) ||
-      trace->kind == TRACE_RETURN_AND_FALL_THROUGH ||
-      (from.function && binary_has_return_at(binary, trace->addresses[0])))
-    return;
-  add_record(&symbolizer->sum, from, to, trace->count, trace->mispredictions);
-  if (from.function && conditional_length(binary, trace->addresses[0]))
-    *ARRAY_PUSH(symbolizer->forks) = (struct fork){trace->addresses[0]};
-}
-
-static int compare_forks(const void *a, const void *b) {
-  return COMPARE(((const struct fork *)a)->address, ((const struct fork *)b)->address);
-}
-
-/* The first fork at or after `address`. The list ends with one that is after every address. */
-static struct fork *fork_from(const struct symbolizer *symbolizer, uint64_t address) {
-  size_t low = 0, high = symbolizer->forks.count - 1;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (symbolizer->forks.items[middle].address < address)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return &symbolizer->forks.items[low];
-}
-
-static void add_fall_through(struct symbolizer *symbolizer, const struct trace *trace,
-                             unsigned start) {
-  struct place first = place_of(symbolizer->binary, trace, start);
-  struct place last = place_of(symbolizer->binary, trace, start + 1);
-  if (!first.function || first.function != last.function || first.offset > last.offset)
-    return;
-  fork_from(symbolizer, trace->addresses[start])->change += trace->count;
-  fork_from(symbolizer, trace->addresses[start + 1])->change -= trace->count;
-}
-
-static void add_fall_throughs(struct symbolizer *symbolizer) {
-  *ARRAY_PUSH(symbolizer->forks) = (struct fork){UINT64_MAX};
-  struct fork *forks = symbolizer->forks.items;
-  sort(forks, symbolizer->forks.count, sizeof *forks, compare_forks);
-  for (size_t i = 0; i < symbolizer->source->trace_count; i++) {
-    const struct trace *trace = &symbolizer->source->traces[i];
-    unsigned start;
-    if (trace_has_fall_through(trace->kind, trace->addresses, &start))
-      add_fall_through(symbolizer, trace, start);
-  }
-  __int128 passing = 0;
-  for (size_t i = 0; i + 1 < symbolizer->forks.count; i++) {
-    passing += forks[i].change;
-    if (passing == 0 || forks[i].address == forks[i + 1].address)
-      continue;
-    struct place from = place_at(symbolizer->binary, forks[i].address), to = from;
-    to.offset += conditional_length(symbolizer->binary, forks[i].address);
-    add_record(&symbolizer->sum, from, to, (uint64_t)MIN(passing, UINT64_MAX), 0);
-  }
-}
-
-static bool check_fit(const struct symbolizer *symbolizer, string_list *warnings,
-                      struct error *err) {
-  const char *file = symbolizer->source->header.source, *binary = symbolizer->binary->path;
-  if (symbolizer->inside == 0 && symbolizer->outside > 0)
+bool symbolize_check(const struct symbolize_report *report, const char *file,
+                     const struct binary *binary, string_list *warnings, struct error *err) {
+  if (report->inside == 0 && report->outside > 0)
     return error_at(err, file, 0,
                     "no address lies in a function of %s; give the binary that was profiled",
-                    binary);
-  if (symbolizer->outside > symbolizer->inside)
+                    binary->path);
+  if (report->outside > report->inside)
     strings_add_format(warnings, "%s: warning: most of the weight lies outside the functions of %s",
-                       file, binary);
+                       file, binary->path);
+  if (report->mismatches > report->fall_throughs / 10)
+    strings_add_format(
+        warnings,
+        "%s: warning: %.0f%% of the fall-throughs do not fit the code of %s, so another "
+        "build was probably profiled",
+        file, 100 * (double)report->mismatches / (double)report->fall_throughs, binary->path);
   return true;
 }
 
-static struct profile *finish(struct symbolizer *symbolizer) {
-  struct profile *result = profile_new();
-  header_add(&result->header, &symbolizer->source->header);
-  result->header.format = FORMAT_FDATA;
-  if (symbolizer->binary->build_id)
-    result->header.build_id = copy_string(symbolizer->binary->build_id);
-  bool saturated = false;
-  record_sum_commit(&symbolizer->sum, WEIGHT_ONE);
-  record_sum_finish(&symbolizer->sum, result, &saturated);
-  return result;
-}
-
-static struct profile *symbolize(const struct profile *source, const struct binary *binary,
-                                 string_list *warnings, struct error *err) {
-  if (binary->stripped) {
-    error_at(err, binary->path, 0, "there is no symbol table; give the binary before stripping");
-    return NULL;
-  }
-  struct symbolizer symbolizer = {binary, source};
-  for (size_t i = 0; i < source->trace_count; i++) {
-    const struct trace *trace = &source->traces[i];
-    if (source->header.samples)
-      add_sample(&symbolizer, trace);
-    else if (trace_has_branch(trace->kind, trace->addresses))
-      add_branch(&symbolizer, trace);
-  }
-  add_fall_throughs(&symbolizer);
-  free(symbolizer.forks.items);
-  if (check_fit(&symbolizer, warnings, err))
-    return finish(&symbolizer);
-  record_sum_free(&symbolizer.sum);
-  return NULL;
-}
-
-bool profile_symbolize(struct profile **profile, const char *binary_path, string_list *warnings,
+bool profile_symbolize(struct profile **profile, const struct binary *binary, string_list *warnings,
                        struct error *err) {
-  if ((*profile)->header.format != FORMAT_PREAGGREGATED)
+  const char *file = (*profile)->header.source;
+  if (header_location(&(*profile)->header) != LOCATION_ADDRESS)
     return true;
-  if (!binary_path)
-    return error_at(err, (*profile)->header.source, 0,
+  if (!binary)
+    return error_at(err, file, 0,
                     "pre-aggregated text has addresses, not names; give its binary with --binary");
-  struct binary *binary = binary_open(binary_path, err);
-  struct profile *result = binary ? symbolize(*profile, binary, warnings, err) : NULL;
-  binary_close(binary);
-  if (!result)
-    return false;
-  profile_free(*profile);
-  *profile = result;
-  return true;
+  if (binary->stripped)
+    return error_at(err, binary->path, 0,
+                    "there is no symbol table; give the binary before stripping");
+  struct symbolize_report report;
+  struct profile *result = symbolize(*profile, binary, (struct symbolize_options){0}, &report, err);
+  bool ok = result && symbolize_check(&report, file, binary, warnings, err);
+  profile_free(ok ? *profile : result);
+  if (ok)
+    *profile = result;
+  return ok;
 }

@@ -1,7 +1,6 @@
 """Makes perf's text for the tests of boltprof-import, and asks perf2bolt what it makes of the same text."""
 
 import functools
-import itertools
 import platform
 import re
 import subprocess
@@ -10,10 +9,10 @@ import unittest
 from collections import Counter, namedtuple
 
 import example_program
+import perf_data
 from harness import Case, llvm_tool, tool
 
 Segment = namedtuple("Segment", "offset address size")
-PAGE = 4096
 PIE = ("-fPIE", "-pie")
 BASE = 0x55D0C0DE0000  # Where the tests load a PIE.
 VALGRIND_PIE_BASE = 0x108000
@@ -51,6 +50,11 @@ def segments(binary):
 
 
 @functools.cache
+def _mapped_pages(binary):
+    return list(perf_data.mapped_pages(binary))
+
+
+@functools.cache
 def symbols(binary):
     rows = re.findall(r"^(\w+) \w (.+)$", output_of("nm", binary), re.MULTILINE)
     return {name: int(address, 16) for address, name in rows}
@@ -67,10 +71,8 @@ def event(pid, time, text):
 def mapping(binary, pid=7, base=0, path=None, origin="fe:00 12 34", time=1, order=1, protection="r-xp"):
     """The lines that the kernel reports when it loads `binary` at `base`."""
     lines = []
-    for segment in segments(binary)[::order]:
-        lead = segment.address % PAGE
-        length = -(-(lead + segment.size) // PAGE) * PAGE
-        place = f"{base + segment.address - lead:#x}({length:#x}) @ {hex(segment.offset - lead).replace('0x0', '0')}"
+    for address, length, offset in _mapped_pages(binary)[::order]:
+        place = f"{base + address:#x}({length:#x}) @ {hex(offset).replace('0x0', '0')}"
         lines.append(event(pid, time, f"PERF_RECORD_MMAP2 {pid}/{pid}: [{place} {origin}]: {protection} "
                                       f"{path or '/opt/' + binary.name}"))
     return "".join(lines)
@@ -104,18 +106,14 @@ def perftext(**sections):
 def taken_branches(binary, workload):
     """The first branches that the program really takes under valgrind, oldest first."""
     need_x86()
-    command = [tool("valgrind"), "--tool=lackey", "--trace-mem=yes", "--vex-guest-chase=no", "--log-fd=1"]
-    with subprocess.Popen([*command, binary, workload], stdout=subprocess.PIPE) as tracer:
-        executed = (line[3:].partition(b",") for line in tracer.stdout if line[:1] == b"I")
-        steps = [(int(at, 16), int(size)) for at, _, size in itertools.islice(executed, 700_000)]
-        tracer.kill()
-    return [(at, then) for (at, size), (then, _) in zip(steps, steps[1:]) if then not in (at, at + size)]
+    tool("valgrind")
+    return perf_data.traced(binary, workload, instructions=700_000)
 
 
 def stacks_of(branches, pid=7, shift=0, depth=16, period=23):
     """The lines of a recording that samples `branches`, each moved by `shift`."""
-    marked = [(a + shift, b + shift, "P" if i % 11 else "M") for i, (a, b) in enumerate(branches)]
-    return "".join(stack(marked[end - depth:end][::-1], pid) for end in range(depth, len(marked), period))
+    return "".join(stack([(a + shift, b + shift, "-MP"[flag]) for a, b, flag in sample], pid)
+                   for sample in perf_data.stacks(branches, depth, period))
 
 
 def fdata_records(text):
@@ -140,7 +138,8 @@ class ImportCase(Case):
         return done.stderr
 
     def perf2bolt(self, binary, *options, release=22, **more):
-        self.command(llvm_tool("perf2bolt", release), binary, "-o", "bolt.fdata", *options, **more)
+        done = self.command(llvm_tool("perf2bolt", release), binary, "-o", "bolt.fdata", *options, **more)
+        self.bolt_log = done.stdout + done.stderr
         return self.read("bolt.fdata")
 
     def converted(self, binary, name, *options, release=22):

@@ -19,7 +19,7 @@ class PlainSamples(PieCase):
         done = self.run_import(self.binary, self.mmap + sample(self.price) * 2 + sample(BASE + self.at["partition"])
                                + sample(KERNEL) + sample(LIBRARY) * 2 + sample(self.price, pid=8) * 3)
         self.assertEqual(done.stdout, "no_lbr cycles:u:\n1 partition/1 0 1\n1 price 4 2\n")
-        self.assertEqual(done.stderr.replace("boltprof-import: ", "").splitlines(), [
+        self.assertEqual(done.stderr.replace("boltprof-import: ", "").splitlines()[:-1], [
             "samples: 9 read, 3 used, 6 dropped", "  dropped 3 in a process with no mapping of the binary",
             "  dropped 1 in the kernel", "  dropped 2 in code outside the binary"])
         self.assertEqual(self.run_import(self.binary, self.mmap + sample(self.price), "-q").stderr, "")
@@ -181,14 +181,21 @@ class Stacks(PieCase):
                    for done in [self.run_import(self.binary, text)]}
         self.assertEqual(len(results), 1)
 
+    def test_errors_of_a_trace_decoder_and_losses_are_counted(self):
+        error = " instruction trace error type 1 time 5.1 cpu 0 pid 7 tid 7 ip 0x1 code 6: Trace doesn't match\n"
+        line = stack(self.branches)
+        done = self.run_import(self.binary, self.mmap + error + line + error + "7 PERF_RECORD_LOST lost 12\n")
+        self.assertEqual(set(done.stdout.splitlines()), self.expected)
+        self.assertRegex(done.stderr, r"(?s)lost records: 12;.*decoder: 2\n")
+
     def test_after_mappings_in_the_default_layout(self):
         text = self.mmap + perf.event(7, 2, f"1 cycles: {self.price:x} price+0x4 (/opt/shelf)") + stack([])
         self.assertEqual(set(self.profile(text + stack(self.branches)).splitlines()), self.expected)
 
     def test_their_addresses_as_fdata(self):
         text = self.mmap + stack(self.branches, ip=self.price)
-        self.assertEqual(self.profile(text, "--format=fdata"), "no_lbr\n1 price 4 1\n")
-        self.assertIn("1 without an address", self.refused(self.mmap + stack(self.branches), "--format=fdata"))
+        self.assertEqual(self.profile(text, "--ignore-branches"), "no_lbr\n1 price 4 1\n")
+        self.assertIn("1 without an address", self.refused(self.mmap + stack(self.branches), "--ignore-branches"))
 
     def test_do_not_add_to_plain_samples(self):
         other = self.write("plain.txt", self.mmap + sample(self.price))

@@ -19,6 +19,30 @@ class RealPerf(ImportCase):
     def script(self, *options):
         return self.ask_perf("script", "--show-mmap-events", *options)
 
+    def test_perf_data_gives_what_its_text_gives(self):
+        binary = example_program.binary(flags=PIE)
+        for options in ((), ("-z",), ("--buildid-mmap",), ("--per-thread",), ("-g", "-d", "--sample-cpu"), ("-m", 1),
+                        ("--call-graph=dwarf,1024", "-z"), ("-e", "task-clock", "-e", "page-faults/period=1/")):
+            with self.subTest(options):
+                self.record(binary, "sort", 20, options=("-B", *options) if len(options) > 1 else options)
+                text = self.script("--show-task-events", "-G", "-F", "pid,event,ip")
+                ours = self.boltprof("import", "--binary", binary, "--event=cpu-clock", "perf.data")
+                theirs = self.run_import(binary, text, "--event=cpu-clock")
+                self.assertEqual(ours.stdout, theirs.stdout)
+                self.assertEqual(*(re.findall(r"samples: .*|dropped .*", done.stderr) for done in (ours, theirs)))
+
+    def test_a_pipe_and_another_build(self):
+        perf.need_perf()
+        binary = example_program.binary(flags=PIE)
+        for options in ("", "-z"):
+            self.shell(f"perf record -N {options} -e cpu-clock -F 5000 -o - sh -c '{binary} sort 20 >/dev/null' "
+                       f"| tee perf.data | boltprof-import --binary {binary} -o piped")
+            text = self.script("--show-task-events", "-F", "pid,event,ip")
+            self.assertEqual(self.read("piped"), self.run_import(binary, text).stdout)
+        self.record(binary, "sort", 20)
+        done = self.boltprof("import", "--binary", example_program.binary(2, PIE), "perf.data", status=2)
+        self.assertIn("has the build-id", done.stderr)
+
     def test_pie_in_each_layout(self):
         binary = example_program.binary(flags=PIE)
         self.record(binary, "sort", 100)
@@ -68,8 +92,9 @@ class RealPerf(ImportCase):
         self.command(tool("gcc"), "-O1", "-pthread", *PIE, "busy.c", "-o", "busy")
         self.record("./busy")
         seen = self.script()
-        for options in ((), ("--show-task-events",), ("--show-task-events", "-F", "pid,event,ip")):
-            records = fdata_records(self.run_import("busy", self.script(*options)).stdout)
+        for options in (None, (), ("--show-task-events",), ("--show-task-events", "-F", "pid,event,ip")):
+            recording = (self.dir / "perf.data").read_bytes() if options is None else self.script(*options)
+            records = fdata_records(self.run_import("busy", recording).stdout)
             for function in ("in_thread", "in_child", "after_exec"):
                 count = sum(count for (key, _), count in records.items() if f" {function} " in key)
                 self.assertEqual(count, seen.count(f" {function}+0x"), (options, function))

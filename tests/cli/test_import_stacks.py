@@ -1,8 +1,10 @@
-"""Real branch stacks, through boltprof-import and perf2bolt --pa, against perf2bolt reading them itself."""
+"""Real branch stacks, through boltprof-import alone or with perf2bolt --pa, against perf2bolt reading them itself."""
 
 import re
+import shutil
 
 import example_program
+import perf_data
 import perf_text as perf
 from harness import SHARED, llvm_tool, needs_shared, tool
 from perf_text import BASE, PIE, ImportCase, fdata_records
@@ -20,6 +22,109 @@ class BranchStacks(ImportCase):
         self.assertGreater(len(expected), 40)
         self.run_import(binary, perf.perftext(MMAP=mmap, MAIN=main), "-o", "ours", *options)
         self.assertEqual(self.converted(binary, "ours"), expected)
+        self.assert_same_fdata(binary, mmap, main)
+
+    def assert_same_fdata(self, binary, mmap, main):
+        """Straight to fdata, with perf2bolt's figures too."""
+        expected = self.read_by_bolt(binary, mmap, main)
+        self.assertGreater(len(expected), 40)
+        summary = self.run_import(binary, mmap + main, "-o", "ours.fdata").stderr
+        self.assertEqual(fdata_records(self.read("ours.fdata")), expected)
+        self.assertEqual(*(self.read(name).startswith("boltedcollection") for name in ("ours.fdata", "bolt.fdata")))
+        mismatches = int(re.search(r"function contents: (\d+)", self.bolt_log)[1])
+        self.assertIn(f", {mismatches} do not fit", summary)
+        if mismatches:  # perf2bolt then gives a fall-through that goes backwards a negative length.
+            return
+        density = float(re.search(r"density >= (\S+)", self.bolt_log)[1])
+        self.assertAlmostEqual(float(re.search(r"density: ([\d.]+)", summary)[1]), density, delta=0.11)
+
+    def walk(self, binary):
+        branches = perf_data.walked(tool("llvm-objdump"), binary, 20000)
+        return binary, perf.mapping(binary, base=BASE), perf.stacks_of(branches, shift=BASE)
+
+    def test_shared_object(self):
+        self.assert_same_fdata(*self.walk(example_program.binary(flags=("-shared", "-fPIC"))))
+
+    def test_aarch64(self):
+        tool("ld.lld")
+        self.write("arm.c", "int ext(int);" + "".join(
+            f"int f{n}(int *p, int i) {{ while (p[i] > {n}) if (ext(i++) & {n}) p[0] += ext(p[1] ? 2 : ext(3));"
+            f"return i > 9 ? f{max(n - 1, 1)}(p, i) : 0; }}" for n in range(1, 9)))
+        self.command(shutil.which("clang") or tool("clang-14"), "--target=aarch64-linux-gnu", "-O1", "-shared", "-fPIC",
+                     "-nostdlib", "-fuse-ld=lld", "-Wl,-q", "arm.c", "-o", "libarm.so")
+        self.assert_same_fdata(*self.walk(self.dir / "libarm.so"))
+
+    def test_exceptions(self):
+        self.write("throws.cc", """
+            struct Guard { int *n; ~Guard() { ++*n; } };
+            __attribute__((noinline)) int risky(int i) { if (i % 3 == 0) throw i; return i; }
+            __attribute__((noinline)) int guarded(int i, int *n) { Guard g{n}; return i % 2 ? risky(i) : risky(-i); }
+            int main() { int n = 0; for (int i = 0; i < 20; i++) try { n += guarded(i, &n); } catch (int) { n--; } }""")
+        self.command(tool("g++"), "-O2", "-no-pie", "-static-libstdc++", "-static-libgcc", "-Wl,-q", "throws.cc", "-o",
+                     "throws")
+        binary = self.dir / "throws"
+        self.assert_same_fdata(binary, perf.mapping(binary), perf.stacks_of(perf.taken_branches(binary, "")))
+
+    def test_fall_throughs_that_do_not_fit(self):
+        binary = example_program.binary()
+        branches = [branch for i, branch in enumerate(perf.taken_branches(binary, "sort")) if i % 5]
+        self.assert_same_fdata(binary, perf.mapping(binary), perf.stacks_of(branches))
+        self.assertIn("another build", self.run_import(binary, self.read("perf.txt"), "-q", "--format=fdata").stderr)
+
+    def test_every_kind_of_preaggregated_record(self):
+        binary = example_program.binary()
+        branches = perf.taken_branches(binary, "sort")[-3000:]
+        lines = []
+        for i, ((source, start), (end, _)) in enumerate(zip(branches, branches[1:])):
+            lines.append((f"B {source:x} {start:x} 3 1", f"T {source:x} {start:x} {end:x} 2", f"F {start:x} {end:x} 1",
+                          f"f {start:x} {end:x} 1", f"r {start:x} {end:x} 1", f"R 0 {start:x} {end:x} 1",
+                          f"T fffffffffffffffe {start:x} {end:x} 1")[i % 7])
+        expected = self.converted(binary, self.write("all.preagg", "\n".join(lines) + "\n"))
+        self.assertGreater(len(expected), 10)
+        done = self.boltprof("import", "--binary", binary, stdin=self.read("all.preagg"))
+        self.assertEqual(fdata_records(done.stdout), expected)
+        self.assertIn("does not apply", self.refusal(binary, self.read("all.preagg"), "--pid=7"))
+
+    def test_the_table_of_each_release(self):
+        binary, mmap, main = self.recording()
+        self.run_import(binary, mmap + main, "-o", "first.fdata")
+        for release in (15, 16, 19, 22):
+            with self.subTest(release):
+                bolted = self.dir / f"bolted{release}"
+                self.command(llvm_tool("llvm-bolt", release), binary, "-data", "first.fdata", "-o", bolted,
+                             "--enable-bat", "--reorder-blocks=ext-tsp", "--split-functions", "--split-all-cold",
+                             "--reorder-functions=hfsort")
+                branches = perf.taken_branches(bolted, "search")
+                mmap, main = perf.mapping(bolted), perf.stacks_of(branches)
+                if release >= 19:
+                    self.assert_same_fdata(bolted, mmap, main)
+                self.run_import(bolted, mmap + main, "-o", "ours.fdata")
+                self.assert_as_on_the_original(binary)
+                cold = perf.symbols(bolted)["main.cold.0"]
+                self.assertTrue(any(0 <= target - cold < 256 for _, target in branches))
+                samples = "".join(perf.sample(target) for _, target in branches)
+                self.run_import(bolted, mmap + samples, "-o", "ours.fdata")
+                self.assert_samples_as_on_the_original(binary)
+        whole = bolted.read_bytes()
+        table = whole.index(b"\1\0\0\0BOLT\0") + 12
+        self.write("odd", whole[:table] + b"\x7f" + whole[table + 1:])
+        self.assertIn("layout other than", self.refusal("odd", mmap + main, "--mapped-as=bolted22", "--format=fdata"))
+
+    def assert_as_on_the_original(self, binary):
+        log = self.command(llvm_tool("llvm-bolt", 22), binary, "-data", "ours.fdata", "-o", "/dev/null")
+        self.assertRegex(log.stdout, r"[1-9]\d* out of \d+ functions in the binary .* have non-empty execution profile")
+        # The one object that BOLT always ignores is [unknown].
+        self.assertNotRegex(log.stdout + log.stderr, r"invalid|stale|for ([2-9]|\d\d+) objects was ignored")
+
+    def assert_samples_as_on_the_original(self, binary):
+        """Each sample was at a branch's target, in the cold parts too, and must lie within the original function."""
+        rows = re.findall(r"^\w+ (\w+) \w (.+)$", perf.output_of("nm", "-S", binary), re.MULTILINE)
+        sizes = {name: int(size, 16) for size, name in rows}
+        places = [key.split()[1:] for key, _ in fdata_records(self.read("ours.fdata"))]
+        self.assertIn("main", {name for name, _ in places})
+        for name, offset in places:
+            self.assertNotIn(".cold", name)
+            self.assertLess(int(offset, 16), sizes.get(name.split("/")[0], 1 << 12), name)
 
     def test_fixed_executable(self):
         self.assert_same_as_bolt(*self.recording())
@@ -70,7 +175,7 @@ class BranchStacks(ImportCase):
         mmap, main = perf.mapping(bolted), perf.stacks_of(perf.taken_branches(bolted, ""), depth=32)
         self.assert_same_as_bolt(bolted, mmap, main)
         samples = mmap + perf.sample(perf.symbols(bolted)["step"])
-        self.assertIn("--format=preaggregated", self.refusal(bolted, samples))
+        self.assertIn("\n1 step 0 1\n", self.run_import(bolted, samples).stdout)
         self.command(llvm_tool("llvm-bolt", 22), "joins", "-o", bolted)
         self.assertIn("without --enable-bat", self.refusal(bolted, mmap + main))
 
@@ -84,3 +189,5 @@ class BranchStacks(ImportCase):
         expected = self.read_by_bolt(binary, self.read("run/mmap"), self.read("run/main"))
         self.assertGreater(len(expected), 10)
         self.assertEqual(self.converted(binary, "ours"), expected)
+        self.boltprof("import", "--binary", binary, "run/perf.data", "-o", "ours.fdata")
+        self.assertEqual(fdata_records(self.read("ours.fdata")), expected)

@@ -64,9 +64,9 @@ static inline const char *take_place(const char *at, uint64_t *address, const ch
 }
 
 /* Arm's SPE adds "N" for a branch that was not taken, whose target is the next instruction. */
-static inline const char *take_flag(const char *at, bool *mispredicted) {
+static inline const char *take_flag(const char *at, struct perf_branch *branch) {
   static const bool is_flag[256] = {['P'] = true, ['M'] = true, ['-'] = true};
-  *mispredicted = *at == 'M';
+  branch->flags = *at == 'M' ? PERF_MISPREDICTED : 0;
   if (!is_flag[(unsigned char)*at])
     return NULL;
   if (__builtin_expect(at[1] == '/', 1))
@@ -77,9 +77,12 @@ static inline const char *take_flag(const char *at, bool *mispredicted) {
 /* Returns the start of the next branch, or NULL. */
 static inline const char *take_branch(const char *at, struct perf_branch *branch) {
   const char *end = next_blank(at);
-  if (!(at = take_place(at, &branch->from, &end)) || !(at = take_place(at, &branch->to, &end)) ||
-      !(at = take_flag(at, &branch->mispredicted)) || end - at < SHORTEST_REST)
+  uint64_t from, to;
+  if (!(at = take_place(at, &from, &end)) || !(at = take_place(at, &to, &end)) ||
+      !(at = take_flag(at, branch)) || end - at < SHORTEST_REST)
     return NULL;
+  branch->from = from;
+  branch->to = to;
   if (memcmp(end, "  0x", 4) == 0)
     return end + 2;
   while (*end == ' ' || *end == '\t')

@@ -326,6 +326,10 @@ bool perf_parse_record(struct line rest, struct perf_record *record, struct erro
     record->kind = word_ends_with(name, ':') ? PERF_THREAD : PERF_EXEC;
     if (!parse_name(rest, record))
       wanted = "NAME:PID/TID";
+  } else if (word_is(name, "PERF_RECORD_LOST")) {
+    record->kind = PERF_LOST;
+    if (!word_is(word_take(&rest), "lost") || !word_decimal(word_take(&rest), &record->count))
+      wanted = "lost COUNT";
   }
   return !wanted || error_set(err, "expected '%s' in '%.*s'", wanted, QUOTED(whole));
 }

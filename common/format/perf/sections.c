@@ -4,6 +4,7 @@
  *   PERFTEXT;BUILDIDS=33;MMAP=6e;MAIN=1f4;TASK=0;MEM=0;
  *
  * Lines that need a later section wait in a temporary file. */
+#include "format/perf/data.h"
 #include "format/perf/spool.h"
 #include "format/perf/text.h"
 
@@ -187,16 +188,16 @@ static bool read_sections(struct input *in, struct perf_text *reader, struct err
   return ok;
 }
 
-bool perf_read(const char *path, const struct perf_consumer *consumer, struct error *err) {
-  struct input in = {.repetitive = true};
+bool perf_read(struct input *in, const struct perf_consumer *consumer, struct error *err) {
+  if (in->is_perf_data)
+    return perf_data_read(in, consumer, err);
   struct line next;
-  bool ok = input_open(&in, path, err) && input_peek_content(&in, &next, err);
+  bool ok = input_peek_content(in, &next, err);
   for (bool more = ok; more; more = ok && next.text) {
-    struct perf_text reader = {consumer, in.name};
-    ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(&in, &reader, err) &&
-         perf_text_end(&reader, in.line, err) && input_peek_content(&in, &next, err);
+    struct perf_text reader = {consumer, in->name};
+    ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(in, &reader, err) &&
+         perf_text_end(&reader, in->line, err) && input_peek_content(in, &next, err);
     perf_text_free(&reader);
   }
-  input_free(&in);
   return ok;
 }

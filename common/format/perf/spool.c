@@ -29,13 +29,20 @@ static bool create(struct spool *spool) {
   return fd >= 0;
 }
 
+bool spool_write(struct spool *spool, const void *bytes, size_t length, struct error *err) {
+  return ((spool->file || create(spool)) && fwrite(bytes, 1, length, spool->file) == length) ||
+         fail(err);
+}
+
+bool spool_descriptor(struct spool *spool, int *fd, struct error *err) {
+  *fd = fileno(spool->file);
+  return fflush(spool->file) == 0 || fail(err);
+}
+
 bool spool_put(struct spool *spool, struct line text, uint64_t line, struct error *err) {
-  struct heading heading = {line, text.length};
-  if ((!spool->file && !create(spool)) || fwrite(&heading, sizeof heading, 1, spool->file) != 1 ||
-      fwrite(text.text, 1, text.length, spool->file) != text.length)
-    return fail(err);
   spool->count++;
-  return true;
+  return spool_write(spool, &(struct heading){line, text.length}, sizeof(struct heading), err) &&
+         spool_write(spool, text.text, text.length, err);
 }
 
 bool spool_take(struct spool *spool, struct line *text, uint64_t *line, struct error *err) {

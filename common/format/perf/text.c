@@ -113,7 +113,10 @@ bool perf_text_line(struct perf_text *reader, enum part part, struct line text, 
     return only_records || part == PART_MEMORY || continue_sample(reader, trimmed, line, err);
   if (reader->open && !send_sample(reader, err))
     return false;
-  struct perf_record record;
+  struct perf_record record = {PERF_DECODER_ERROR, .count = 1};
+  if (line_starts_with(trimmed, "instruction trace error") ||
+      line_starts_with(trimmed, "unknown AUX error"))
+    return part == PART_MEMORY || send_record(reader, &record, line, err);
   struct perf_head head;
   bool has_head = part != PART_BUILD_IDS && perf_parse_head(trimmed, &head);
   bool in_list = part == PART_BUILD_IDS || (!has_head && !reader->has_heads &&

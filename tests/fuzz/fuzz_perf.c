@@ -1,4 +1,4 @@
-/* Imports perf text for a made-up position-independent binary with two segments. */
+/* Imports perf.data or its text for a made-up position-independent binary with two segments. */
 #include "tests/fuzz/fuzz.h"
 
 #include "import/recording.h"
@@ -18,13 +18,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                                 .functions = {functions, COUNT_OF(functions)},
                                 .code_symbols = {functions, COUNT_OF(functions)},
                                 .data = {tables, COUNT_OF(tables)}};
-  const struct import_settings settings = {&binary, .release = size % 2 ? 22 : 0};
+  const struct import_settings settings = {&binary, .code_problem = "made up",
+                                           .release = size % 2 ? 22 : 0};
   struct counts counts = {0};
   string_list messages = {0};
   struct error err;
   struct listed_file file = {fuzz_file(data, size)};
   if (recordings_read(&(struct file_list){{&file, 1}}, &settings, 1, &counts, &messages, &err))
-    profile_free(result_build(&counts, &settings, &messages, &err));
+    profile_free(result_build(&counts, &settings, &messages, &messages, &err));
   counts_free(&counts);
   strings_free(&messages);
   return 0;

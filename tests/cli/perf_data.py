@@ -1,0 +1,1 @@
+../../bench/perf_data.py
