@@ -57,7 +57,7 @@ static struct signature sign_profile(const struct profile *profile, bool with_ha
   uint64_t least_weight = profile_has_blocks(profile) ? 0 : histogram_least_weight(&histogram);
   uint64_t sample = UINT64_MAX;
   for (const struct function *function = functions; function < end; function++)
-    if (function->weight >= least_weight && function->record_count >= FEW_NEAR_MISSES)
+    if (function->weight >= least_weight)
       sample = MIN(sample, least_count(function->records, function->record_count));
   struct signature signature = {profile->header.build_id};
   signature.offsets = allocate(profile->record_count, sizeof *signature.offsets);

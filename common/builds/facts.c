@@ -124,12 +124,15 @@ static void note_known_offsets(struct fact_finder *finder, const struct record_s
   for (size_t r = 0, start = 0; r < finder->runs.count; start = finder->runs.items[r++].end) {
     struct run run = finder->runs.items[r];
     struct symbol_use *symbol = &finder->symbols.items[run.symbol];
-    if (symbol->weight < finder->least_weight || symbol->records < FEW_NEAR_MISSES)
+    if (symbol->weight < finder->least_weight)
       continue;
+    bool is_small = symbol->records < FEW_NEAR_MISSES;
     uint32_t offsets = 0;
     for (size_t i = start; i < run.end; i++) {
       uint32_t fact = slot_facts[records[i].slot];
       least = MIN(least, records[i].count - 1); /* 0 wraps, and so is passed over. */
+      if (is_small)
+        continue;
       if (__builtin_expect(fact == 0, 0)) {
         *ARRAY_PUSH(finder->new_slots) = records[i].slot;
         continue;
