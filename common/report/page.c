@@ -2,9 +2,10 @@
 
 #include "io/output.h"
 #include "model/listing.h"
-#include "page_assets.h"
 #include "report/escape.h"
 #include "report/flow.h"
+
+#include <page_assets.h>
 
 /* The lists are always whole. Blocks fill the page up to the first size, or take the second. */
 enum { FULL_PAGE_BYTES = 4500000, LEAST_CODE_BYTES = 500000, LINE_WIDTH = 100 };
