@@ -6,7 +6,7 @@
 #include "builds/local_names.h"
 #include "io/each_file.h"
 #include "merge/normalize.h"
-#include "merge/onto.h"
+#include "merge/onto/onto_yaml.h"
 #include "merge/progress.h"
 
 #include <pthread.h>
@@ -25,7 +25,7 @@ struct fleet {
   size_t next_job, skipped;
   bool has_content, has_failed;
   struct header header;
-  struct builds builds; /* For --onto. */
+  struct yaml_builds builds; /* For --onto. */
   struct progress progress;
 
   string_list *messages;
@@ -51,7 +51,7 @@ static bool admit(struct fleet *fleet, size_t job, enum outcome outcome, struct 
     pthread_cond_broadcast(&fleet->advanced);
   bool ok = outcome != FILE_FAILED;
   if (outcome == FILE_COUNTS && fleet->options->onto)
-    ok = fleet->has_failed || builds_add(&fleet->builds, loader, weight, err);
+    ok = fleet->has_failed || yaml_builds_add(&fleet->builds, loader, weight, err);
   else if (outcome == FILE_COUNTS && (ok = header_agrees(&fleet->header, &loader->header, err)))
     header_add(&fleet->header, &loader->header);
   fleet->next_job++;
@@ -182,7 +182,7 @@ static bool finish(struct fleet *fleet, size_t files, struct error *err) {
   if (fleet->skipped > 0)
     strings_add_format(messages, "warning: left out %zu of %zu files", fleet->skipped, files);
   if (fleet->options->onto)
-    fleet->result = onto_finish(&fleet->builds, &fleet->options->reader.sum_keys, messages, err);
+    fleet->result = onto_yaml(&fleet->builds, &fleet->options->reader, messages, err);
   else
     threads_run(MIN(fleet->threads, 2), fleet->census ? 2 : 1, finish_step, fleet);
   return fleet->has_conflict ? refuse_builds(fleet, err)
@@ -209,7 +209,7 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
                         .progress = progress_start(files),
                         .messages = messages};
   bool ok = (!options->onto ||
-             builds_start(&fleet.builds, fleet.loaders, options->onto, messages, err)) &&
+             yaml_builds_aim(&fleet.builds, fleet.loaders, options->onto, messages, err)) &&
             read_all(&fleet, files, err);
   progress_end(&fleet.progress);
   free(fleet.round.items);
@@ -221,6 +221,6 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   census_free(fleet.census);
   loaders_free(fleet.loaders, loaders);
   header_free(&fleet.header);
-  builds_free(&fleet.builds);
+  yaml_builds_free(&fleet.builds);
   return ok ? fleet.result : NULL;
 }

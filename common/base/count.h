@@ -45,6 +45,13 @@ static inline uint64_t count_multiply(uint64_t a, uint64_t b) {
   return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
+/* count x part / whole, rounded to the nearest and at most COUNT_MAX. `whole` is not 0. */
+static inline uint64_t count_scale(uint64_t count, uint64_t part, uint64_t whole) {
+  unsigned __int128 product = (unsigned __int128)count * part + whole / 2;
+  product = product >> 64 ? product / whole : (uint64_t)product / whole;
+  return product < COUNT_MAX ? (uint64_t)product : COUNT_MAX;
+}
+
 static inline fine_count fine_add(fine_count a, fine_count b) {
   if (!a || !b)
     return a | b;

@@ -155,8 +155,7 @@ static void take_keys(struct finisher *self) {
   }
 }
 
-void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *profile,
-                          bool *saturated) {
+void block_sum_to_profile(struct block_sum *sum, struct profile *profile, bool *saturated) {
   struct block_set *set = &sum->set;
   struct finisher self = {set};
   take_keys(&self);
@@ -164,13 +163,11 @@ void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *prof
   for (size_t i = 0; i < set->functions.count; i++) {
     struct flat_function *flat = &set->functions.items[i];
     builder_callee(&self.builder, flat->name.text, flat->name.length); /* Its number is `i`. */
-    if (keep || !has_faded(&self, flat))
+    if (!has_faded(&self, flat))
       add_function(&self, flat);
-    if (!keep) {
-      free(flat->items);
-      free(flat->fine);
-      *flat = (struct flat_function){flat->name};
-    }
+    free(flat->items);
+    free(flat->fine);
+    *flat = (struct flat_function){flat->name};
   }
   size_t at = 0;
   profile->attributes = take_attributes(&self, &set->document, ITEM_TOP, &at);
@@ -181,4 +178,30 @@ void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *prof
   *saturated |= self.saturated;
   free(self.keys);
   text_free(&self.scratch);
+}
+
+/* The functions, and after them the keys outside of any. */
+static const struct flat_function *flat_at(const struct block_set *set, size_t index) {
+  return index < set->functions.count ? &set->functions.items[index] : &set->document;
+}
+
+uint64_t block_sum_largest(const struct block_sum *sum) {
+  struct finisher self = {0};
+  uint64_t largest = 0, counts[2];
+  for (size_t f = 0; f <= sum->set.functions.count; f++) {
+    const struct flat_function *flat = flat_at(&sum->set, f);
+    for (size_t i = 0; i < flat->item_count; i++)
+      if (item_has_counts(&flat->items[i]) && round_item(&self, flat, i, counts))
+        largest = MAX(largest, MAX(counts[0], counts[1]));
+  }
+  return largest;
+}
+
+void block_sum_magnify(struct block_sum *sum, uint64_t factor) {
+  for (size_t f = 0; f <= sum->set.functions.count; f++) {
+    const struct flat_function *flat = flat_at(&sum->set, f);
+    for (size_t i = 0; i < flat->item_count; i++)
+      if (item_has_counts(&flat->items[i]))
+        counter_multiply(flat->items[i].counts, flat_function_fine(flat, i), factor);
+  }
 }

@@ -27,6 +27,7 @@ void block_sum_free(struct block_sum *sum) {
   free(sum->set.document.fine);
   block_set_free(&sum->set);
   names_free(&sum->names);
+  free(sum->length_sources.items);
   pthread_mutex_destroy(&sum->lock);
   free(sum);
 }
@@ -48,11 +49,43 @@ static bool same_code(const struct flat_function *kept, const struct flat_functi
   return kept->nblocks == added->nblocks || refuse(kept, added, "another number of blocks", err);
 }
 
+static bool is_block(const struct item *item) {
+  return item_kind(item) == ITEM_BLOCK && !item->key;
+}
+
+static bool refuse_length(const struct block_sum *sum, const struct flat_function *kept,
+                          const struct flat_function *added, const struct item *block,
+                          struct error *err) {
+  struct flat_function giver = *kept;
+  for (size_t i = 0; i < sum->length_sources.count; i++) {
+    const struct length_source *at = &sum->length_sources.items[i];
+    if (at->function == kept - sum->set.functions.items && at->block == item_block(block)) {
+      giver.source = at->source;
+      giver.line = at->line;
+    }
+  }
+  return refuse(&giver, added, "a block with another number of instructions", err);
+}
+
+static bool same_lengths(const struct block_sum *sum, const struct flat_function *kept,
+                         const struct flat_function *added, struct error *err) {
+  for (const struct item *block = added->items; block < added->items + added->item_count; block++) {
+    if (!is_block(block) || !block->target || kept->item_count == 0)
+      continue;
+    const struct item *same =
+        bsearch(block, kept->items, kept->item_count, sizeof *block, item_compare);
+    if (same && same->target && same->target != block->target)
+      return refuse_length(sum, kept, added, block, err);
+  }
+  return true;
+}
+
 bool block_sum_fits(const struct block_sum *sum, const struct block_set *set, struct error *err) {
   for (size_t i = 0; i < set->functions.count; i++) {
     const struct flat_function *added = &set->functions.items[i];
     uint32_t id = names_find(&sum->names, added->name.text, added->name.length);
-    if (id != INDEX_NONE && !same_code(&sum->set.functions.items[id], added, err))
+    if (id != INDEX_NONE && !(same_code(&sum->set.functions.items[id], added, err) &&
+                              same_lengths(sum, &sum->set.functions.items[id], added, err)))
       return false;
   }
   return true;
@@ -124,8 +157,8 @@ static void insert_missing(struct flat_function *kept, const struct item *wanted
       items[length++] = kept->items[old];
     }
     if (i < count && (length == 0 || item_compare(&items[length - 1], &wanted[i]) != 0))
-      items[length++] =
-          (struct item){wanted[i].rank, wanted[i].site, wanted[i].target, wanted[i].key};
+      items[length++] = (struct item){wanted[i].rank, wanted[i].site,
+                                      is_block(&wanted[i]) ? 0 : wanted[i].target, wanted[i].key};
   }
   free(kept->items);
   free(kept->fine);
@@ -179,9 +212,14 @@ static bool absorb(struct block_sum *sum, struct flat_function *kept,
         return refuse(kept, added, "another inline tree", err);
       continue;
     }
-    if ((same->site != item->site || same->target != item->target) &&
-        !reconcile_block(sum, same, item))
-      return refuse(kept, added, "a block with another number of instructions", err);
+    if (same->site != item->site || same->target != item->target) {
+      if (!same->target && item->target && added->source != kept->source)
+        *ARRAY_PUSH(sum->length_sources) =
+            (struct length_source){(uint32_t)(kept - sum->set.functions.items), item_block(item),
+                                   added->source, added->line};
+      if (!reconcile_block(sum, same, item))
+        return refuse_length(sum, kept, added, item, err);
+    }
     counter_add(same->counts, flat_function_fine(kept, at), item->counts, weight);
   }
   return true;

@@ -7,9 +7,17 @@
 
 #include <pthread.h>
 
+/* A block's length that a later file gave than the function's first. */
+struct length_source {
+  uint32_t function, block;
+  const char *source;
+  uint64_t line;
+};
+
 struct block_sum {
   struct block_set set; /* Each name once, and each function's items sorted and distinct. */
   struct names names;   /* Numbered like the functions. */
+  ARRAY(struct length_source) length_sources;
   bool block_hashes_vary;
   pthread_mutex_t lock;
 };
@@ -27,10 +35,13 @@ bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight w
                    struct error *err);
 
 /* Rounds the sum into `profile`, whose header is set. Sets `*saturated` if a count was cut down to
- * COUNT_MAX. Unless `keep` is set, leaves out functions whose counts all round to zero, and frees
- * the items on the way, to halve the peak of memory. */
-void block_sum_to_profile(struct block_sum *sum, bool keep, struct profile *profile,
-                          bool *saturated);
+ * COUNT_MAX. Leaves out functions whose counts all round to zero, and frees the items on the way,
+ * to halve the peak of memory. */
+void block_sum_to_profile(struct block_sum *sum, struct profile *profile, bool *saturated);
+/* The largest count, rounded. */
+uint64_t block_sum_largest(const struct block_sum *sum);
+/* Multiplies every count, fractions included, by `factor`. */
+void block_sum_magnify(struct block_sum *sum, uint64_t factor);
 /* Adds a warning for each unknown key, and for whatever else the inputs disagreed on. */
 void block_sum_warn(const struct block_sum *sum, const string_list *sum_keys,
                     string_list *warnings);

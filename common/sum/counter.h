@@ -38,6 +38,15 @@ static inline void counter_add_fine(fine_pairs *pairs, size_t counter, const fin
     fine[i] = fine_add(fine[i], added[i]);
 }
 
+/* The product must stay below COUNT_MAX. */
+static inline void counter_multiply(uint64_t counts[2], fine_count *fine, uint64_t factor) {
+  for (int i = 0; i < 2; i++) {
+    if (fine)
+      fine[i] = count_exact(counts[i], fine[i]) * factor;
+    counts[i] = fine ? 0 : counts[i] * factor;
+  }
+}
+
 /* Rounds the fine pair into `counts`. False if weights have worn the counter down to nothing. It is
  * then left out: BOLT would take its function for profiled, and a rolling profile never shrink. */
 static inline bool counter_round(uint64_t counts[2], const fine_count *fine, bool *saturated) {

@@ -170,6 +170,41 @@ class Onto(MergeCase):
             self.assertEqual(yaml_counts(merged)["stranger", 0, 1], 99)
             self.assertNotIn("0x44", merged)
 
+    def test_new_code_takes_over_a_rolling_profile_despite_an_old_host(self):
+        fresh = document(function("stranger", 1, 1, block(0, succ(1, 9)), hash="0x99"), binary_build_id="ff")
+        straggler = document(function("gone", 1, 1, block(0, succ(1, 1)), hash="0x66"), binary_build_id="aa")
+        rolling, today = self.onto(old(1000)).stdout, self.onto(fresh, straggler).stdout
+        self.assertRegex(self.onto(rolling, today).stdout, r"stranger\n[^-]*0x99")
+
+    def test_the_heaviest_code_stands_whatever_the_files_are_called(self):
+        one, many = old(8, stranger="0x45", build="''"), [old(1, build="''")] * 9
+        target = TARGET.replace("id: ff", "id: ''")
+        results = {self.onto(*texts, target=target).stdout for texts in ([one, *many], [*many, one])}
+        self.assertEqual(len(results), 1)
+        self.assertRegex(results.pop(), r"stranger\n[^-]*0x44")
+
+    def test_a_thin_target_does_not_replace_an_inputs_counts(self):
+        wide = function("changed", 1, 1, block(0, *(succ(b, 50) for b in range(1, 6))), hash="0x33", nblocks=9)
+        deep = function("changed", 1, 1, block(0, succ(3, 10 ** 6)), hash="0x33", nblocks=9)
+        for each, own in ((wide, []), (deep, []), (deep, [TARGET])):
+            done = self.onto(document(each, binary_build_id="aa"), *own)
+            self.assertRegex(done.stdout, r"changed\n[^-]*0x33")
+            self.assertIn("100.0% left for BOLT", done.stderr)
+
+    def test_builds_that_differ_only_in_a_blocks_length(self):
+        def build(bid, length):
+            return document(function("f", 1, 1, block(bid, succ(3, 5), insns=length)), binary_build_id="''")
+
+        self.assertRefused([build(0, 1), build(1, 3), build(1, 4)], r"c:\d+: .*instructions in b:", ["-j1"])
+        done = self.onto(build(1, 3), build(1, 4), target=build(1, 3))
+        self.assertEqual(yaml_counts(done.stdout)["f", 1, 3], 10)
+
+    def test_ageing_wears_carried_counts_down(self):
+        self.write("rolling", old(4))
+        for _ in range(40):
+            self.onto(TARGET, options=["--weighted-input=0.9,rolling", "-o", "rolling"])
+        self.assertNotIn("stranger", self.read("rolling"))
+
     def test_other_hashes_are_rescaled_and_never_added_by_block(self):
         done = self.onto(old(10).replace("false", "true").replace("bid: 1,", "bid: 3,"))
         self.assertEqual(yaml_counts(done.stdout), carried(10))

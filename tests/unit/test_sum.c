@@ -60,7 +60,7 @@ static uint64_t sum_blocks(const struct addition *list, struct profile *profile,
     assert_true(block_sum_add(sum, &file, weight_of(&list[i]), &err));
   }
   profile->header.format = FORMAT_YAML;
-  block_sum_to_profile(sum, false, profile, saturated);
+  block_sum_to_profile(sum, profile, saturated);
   block_sum_free(sum);
   return profile->function_count ? profile->functions[0].exec_count : FADED;
 }

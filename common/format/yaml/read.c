@@ -110,7 +110,7 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   struct reader *reader = first;
   free_scratch(reader);
   block_sum_warn(reader->sum, &reader->decoder.options->sum_keys, warnings);
-  block_sum_to_profile(reader->sum, false, profile, saturated);
+  block_sum_to_profile(reader->sum, profile, saturated);
 }
 
 const struct reader_type yaml_reader = {create, destroy, read_file, view, commit, join, finish};
