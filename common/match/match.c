@@ -69,7 +69,9 @@ static void count_builds(struct matching *matching, const namesake_list *list, b
                                    list->items[i].functions[NEW]) == CODE_SAME;
   matching->other_code =
       !rehashed && builds_differ(matching->profiles[OLD], matching->profiles[NEW]);
-  matching->two_builds = matching->other_code || match_other_build_id(matching);
+  matching->two_builds =
+      matching->other_code || build_ids_conflict(matching->profiles[OLD]->header.build_id,
+                                                 matching->profiles[NEW]->header.build_id);
   matching->one_build = !matching->two_builds && agreeing >= ONE_BUILD_FUNCTIONS;
 }
 

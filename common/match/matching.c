@@ -30,11 +30,6 @@ bool match_same_build_id(const struct matching *matching) {
                          matching->profiles[NEW]->header.build_id);
 }
 
-bool match_other_build_id(const struct matching *matching) {
-  return build_ids_conflict(matching->profiles[OLD]->header.build_id,
-                            matching->profiles[NEW]->header.build_id);
-}
-
 bool match_both_are(const struct matching *matching, enum profile_format format) {
   return matching->profiles[OLD]->header.format == format &&
          matching->profiles[NEW]->header.format == format;

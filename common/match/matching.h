@@ -43,8 +43,6 @@ static inline bool match_is_unpaired(const struct matching *matching, enum side 
 }
 
 bool match_both_are(const struct matching *matching, enum profile_format format);
-/* True if both headers name a build-id, and not the same one. */
-bool match_other_build_id(const struct matching *matching);
 
 /* Of the callers that have partners: how many each function has, and how many they share. */
 struct caller_counts {

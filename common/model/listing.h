@@ -21,14 +21,7 @@ struct listing {
   size_t instruction_count;
 };
 
-/* These take two functions from dumps. */
-
-/* True if the instructions and the edges are the same, whatever the counts. */
-static inline bool listing_same_code(const struct function *a, const struct function *b) {
-  return a->hash == b->hash;
-}
-
-/* True if the counts are the same too. The blocks may still differ, by padding. */
+/* For two functions from dumps: true if the code and the counts are the same, but for padding. */
 static inline bool listing_equal(const struct function *a, const struct function *b) {
   return a->listing->length == b->listing->length &&
          memcmp(a->listing->text, b->listing->text, a->listing->length) == 0;

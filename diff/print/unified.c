@@ -164,7 +164,7 @@ bool unified_diff(struct text *patch, struct wording *words, const struct change
   for (enum side side = OLD; side < SIDES; side++)
     if (change->functions[side] != NO_FUNCTION)
       function_text_add(&texts[side], &words->labels[side], change->functions[side]);
-  if (old && new && old->listing && !listing_same_code(old, new))
+  if (old && new && old->listing && old->hash != new->hash)
     relabel(&texts[NEW], &review->matching, old, new);
   if (strcmp(text_string(&texts[OLD]), text_string(&texts[NEW])) != 0) {
     struct printer p = {patch, colour, lines_of(&texts[OLD]), lines_of(&texts[NEW])};
