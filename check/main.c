@@ -1,12 +1,14 @@
 /* boltprof-check: is a profile valid, which BOLT reads it, and which host is the odd one. */
+#include "binary/elf.h"
 #include "check/print/print.h"
 #include "cli/program.h"
 #include "io/output.h"
+#include "locate/file_fit.h"
 
 struct settings {
   struct summary_options summary;
   enum { AS_TEXT, AS_JSON, AS_GITHUB } format;
-  const char *output;
+  const char *output, *binary;
   string_list inputs, lists;
   bool quiet;
 };
@@ -66,11 +68,35 @@ static int check(const struct settings *settings, const struct file_list *files)
   return status;
 }
 
+static int run(struct settings *settings) {
+  enum { USUAL_MAX_STALE = 5 };
+  struct file_list files = {0};
+  struct binary *binary = NULL;
+  struct error err;
+  if (settings->quiet && settings->format == AS_JSON)
+    program_say("warning: -q has no effect on JSON");
+  bool ok = settings->binary || settings->summary.max_stale < 0 ||
+            error_set(&err, "--max-stale needs --binary");
+  ok = ok && list_files(settings, &files, &err) &&
+       (!settings->binary || (binary = file_fit_open_binary(settings->binary, &err)));
+  settings->summary.binary = binary;
+  if (settings->summary.max_stale < 0)
+    settings->summary.max_stale = USUAL_MAX_STALE;
+  int status = ok ? check(settings, &files) : program_fail(&err);
+  binary_close(binary);
+  file_list_free(&files);
+  return status;
+}
+
 int main(int argc, char **argv) {
-  struct settings settings = {0};
+  struct settings settings = {.summary.max_stale = -1};
   const struct option options[] = {
       {"bolt", "N", "fail unless release N of BOLT uses the whole file", option_release,
        &settings.summary.release},
+      {"binary", "BIN", "find the functions that are stale on BIN", option_string,
+       &settings.binary},
+      {"max-stale", "PERCENT", "fail over this share of stale weight; 5 by default", option_percent,
+       &settings.summary.max_stale},
       {"fleet", NULL, "compare the files, and name the hosts that stand out", option_flag,
        &settings.summary.as_fleet},
       {"strict", NULL, "fail on warnings too", option_flag, &settings.summary.strict},
@@ -84,17 +110,11 @@ int main(int argc, char **argv) {
   const struct program program = {
       "boltprof-check", "FILE...",
       "Reports the faults of BOLT profiles, and which releases read them. A FILE may be\n"
-      "a directory or -. Exits with 1 if a file has an error or a host stands out.",
+      "a directory or -. Exits with 1 for an error, a stale file or an odd host.",
       "boltprof-check --bolt 19 app.yaml", options};
   int status;
-  if (program_start(&program, (size_t)argc - 1, argv + 1, &settings.inputs, &status)) {
-    struct file_list files = {0};
-    struct error err;
-    if (settings.quiet && settings.format == AS_JSON)
-      program_say("warning: -q has no effect on JSON");
-    status = list_files(&settings, &files, &err) ? check(&settings, &files) : program_fail(&err);
-    file_list_free(&files);
-  }
+  if (program_start(&program, (size_t)argc - 1, argv + 1, &settings.inputs, &status))
+    status = run(&settings);
   strings_free(&settings.inputs);
   strings_free(&settings.lists);
   return status;

@@ -1,11 +1,16 @@
 #include "check/summary.h"
 
 #include "base/threads.h"
+#include "check/lint/binary.h"
 #include "check/lint/lint.h"
+
+/* Stale functions that are kept for the reports: of all files, and at least of each. */
+enum { MOST_LISTED = 200000, LEAST_LISTED = 20 };
 
 struct work {
   struct summary *summary;
   struct loader *loaders;
+  struct binary_check on_binary;
 };
 
 static void check_file(void *context, size_t position, unsigned thread) {
@@ -13,6 +18,9 @@ static void check_file(void *context, size_t position, unsigned thread) {
   struct summary *summary = work->summary;
   struct report *report = &summary->reports[position];
   lint_file(&work->loaders[thread], summary->options.release, report);
+  if (work->on_binary.binary && !report->is_refused &&
+      work->loaders[thread].header.format != FORMAT_EMPTY && report->format != FORMAT_DUMP)
+    lint_on_binary(&work->on_binary, &work->loaders[thread].file, report);
   if (summary->fleet)
     fleet_observe(summary->fleet, position, thread, &work->loaders[thread], report);
 }
@@ -25,7 +33,11 @@ struct summary summary_run(const struct file_list *files, struct summary_options
   for (size_t i = 0; i < count; i++)
     summary.reports[i].path = files->files.items[i].path;
   const struct reader_options reading = {0};
-  struct work work = {&summary, loaders_new(threads, &reading)};
+  struct work work = {&summary,
+                      loaders_new(threads, &reading),
+                      {options.binary, options.max_stale,
+                       threads_for(options.threads, SIZE_MAX) / threads,
+                       MAX(MOST_LISTED / count, LEAST_LISTED)}};
   threads_run(threads, count, check_file, &work);
   loaders_free(work.loaders, threads);
   if (summary.fleet)

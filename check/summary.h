@@ -8,6 +8,8 @@ struct summary_options {
   unsigned release; /* The one asked about, or 0. */
   unsigned threads;
   bool as_fleet, strict;
+  const struct binary *binary; /* Or NULL. */
+  double max_stale;
 };
 
 struct summary {

@@ -18,7 +18,8 @@ struct fleet {
   struct normalizer normalizer;
   struct loader *loaders; /* One for each thread; with --normalize, then one for each stream. */
   unsigned threads, loader_count;
-  struct census *census; /* NULL if builds are not compared. */
+  struct census *census;           /* NULL if builds are not compared. */
+  struct binary_sums *binary_sums; /* NULL without --binary. */
 
   pthread_mutex_t lock;
   pthread_cond_t advanced;
@@ -36,6 +37,15 @@ struct fleet {
 
 enum outcome { FILE_COUNTS, FILE_EMPTY, FILE_PUT_OFF, FILE_SKIPPED, FILE_FAILED };
 
+static bool converts_all(const struct fleet *fleet) {
+  return fleet->binary_sums && fleet->options->binary.to_fdata;
+}
+
+/* Other formats than fdata stay as they are, unless they are all converted. */
+static bool goes_to_binary_sum(const struct fleet *fleet, const struct header *header) {
+  return converts_all(fleet) || (fleet->binary_sums && header_location(header) == LOCATION_OFFSET);
+}
+
 /* The first file sets the header that the others are held against, so threads must not pick it. */
 static bool admits_in_order(const struct fleet *fleet) {
   return !fleet->has_failed && (fleet->options->onto || !fleet->has_content);
@@ -52,7 +62,8 @@ static bool admit(struct fleet *fleet, size_t job, enum outcome outcome, struct 
   bool ok = outcome != FILE_FAILED;
   if (outcome == FILE_COUNTS && fleet->options->onto)
     ok = fleet->has_failed || yaml_builds_add(&fleet->builds, loader, weight, err);
-  else if (outcome == FILE_COUNTS && (ok = header_agrees(&fleet->header, &loader->header, err)))
+  else if (outcome == FILE_COUNTS && !converts_all(fleet) &&
+           (ok = header_agrees(&fleet->header, &loader->header, err)))
     header_add(&fleet->header, &loader->header);
   fleet->next_job++;
   fleet->skipped += outcome == FILE_SKIPPED;
@@ -71,6 +82,12 @@ static bool read_file(struct loader *loader, const char *path, struct error *err
          error_at(err, input_name(path), 0, "this is a log of function dumps, which do not merge");
 }
 
+static bool fits_a_binary(const struct fleet *fleet, const struct loader *loader,
+                          struct fitted_input *input, struct error *err) {
+  return !fleet->binary_sums || loader->header.format == FORMAT_EMPTY ||
+         binary_sums_fit(fleet->binary_sums, &loader->file, input, err);
+}
+
 static bool merge_file(void *context, size_t job, unsigned thread, string_list *warnings,
                        struct error *err) {
   struct fleet *fleet = context;
@@ -82,9 +99,12 @@ static bool merge_file(void *context, size_t job, unsigned thread, string_list *
   unsigned number = is_held ? fleet->threads + (unsigned)position : thread;
   struct loader *loader = &fleet->loaders[number];
   struct weight weight = file->weight;
+  struct fitted_input fitted = {0};
+  bool was_read = is_held && fleet->normalizer.median;
 
   enum outcome outcome = FILE_COUNTS;
-  if (!(is_held && fleet->normalizer.median) && !read_file(loader, file->path, err))
+  if (!(was_read || read_file(loader, file->path, err)) ||
+      !fits_a_binary(fleet, loader, &fitted, err))
     outcome = options->skip_bad && err->kind != ERROR_SYSTEM ? FILE_SKIPPED : FILE_FAILED;
   else if (loader->header.format == FORMAT_EMPTY)
     outcome = FILE_EMPTY;
@@ -99,13 +119,15 @@ static bool merge_file(void *context, size_t job, unsigned thread, string_list *
   else if (outcome == FILE_COUNTS)
     loader_warn(loader, warnings);
 
-  if (!admit(fleet, job, outcome, loader, weight, err))
-    return false;
-  if (outcome != FILE_COUNTS || options->onto)
-    return true;
-  if (fleet->census)
+  bool ok = admit(fleet, job, outcome, loader, weight, err);
+  if (ok && outcome == FILE_COUNTS && fleet->census)
     census_add(fleet->census, number, &loader->file, loader->log.file, position);
-  return loader_commit(loader, weight, err);
+  if (ok && outcome == FILE_COUNTS && !options->onto)
+    ok = goes_to_binary_sum(fleet, &loader->header)
+             ? binary_sums_add(fleet->binary_sums, &fitted, weight, warnings, err)
+             : loader_commit(loader, weight, err);
+  fitted_input_free(&fitted);
+  return ok;
 }
 
 static bool run_round(struct fleet *fleet, struct error *err) {
@@ -159,14 +181,17 @@ static bool refuse_builds(const struct fleet *fleet, struct error *err) {
   return false;
 }
 
-static bool name_locals_once(struct fleet *fleet, size_t files, struct error *err) {
+static bool name_functions_once(struct fleet *fleet, size_t files, struct error *err) {
+  const struct binary_options *binary = &fleet->options->binary;
+  if (fleet->binary_sums)
+    return !profile_has_blocks(fleet->result) ||
+           fold_aliases(fleet->result, binary->binaries.items[0], err);
   struct error doubt;
   if (local_names_fold(fleet->result, &doubt))
     return true;
   if (files > 1 && !fleet->options->allow_mixed_builds)
     return error_set(err,
-                     "%s; merge the profiles of the binary made with --enable-bat apart from the "
-                     "others, or pass --allow-mixed-builds",
+                     "%s; give the original binary with --binary, or pass --allow-mixed-builds",
                      doubt.message);
   strings_add_format(fleet->messages, "warning: %s", doubt.message);
   return true;
@@ -183,10 +208,12 @@ static bool finish(struct fleet *fleet, size_t files, struct error *err) {
     strings_add_format(messages, "warning: left out %zu of %zu files", fleet->skipped, files);
   if (fleet->options->onto)
     fleet->result = onto_yaml(&fleet->builds, &fleet->options->reader, messages, err);
+  else if (fleet->has_content && goes_to_binary_sum(fleet, &fleet->header))
+    fleet->result = binary_sums_finish(fleet->binary_sums, 0, messages);
   else
     threads_run(MIN(fleet->threads, 2), fleet->census ? 2 : 1, finish_step, fleet);
   return fleet->has_conflict ? refuse_builds(fleet, err)
-                             : fleet->result && name_locals_once(fleet, files, err);
+                             : fleet->result && name_functions_once(fleet, files, err);
 }
 
 struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options *options,
@@ -196,18 +223,23 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   unsigned threads = threads_for(options->threads, files), loaders = threads;
   for (size_t i = 0; options->normalize && i < files; i++)
     loaders += inputs->files.items[i].size == SIZE_UNKNOWN;
-  bool compares_builds = files > 1 && !options->allow_mixed_builds && !options->onto;
-  struct fleet fleet = {.files = inputs->files.items,
-                        .options = options,
-                        .normalizer = {allocate(files, sizeof(uint64_t)), files},
-                        .loaders = loaders_new(loaders, &options->reader),
-                        .threads = threads,
-                        .loader_count = loaders,
-                        .census = compares_builds ? census_new(loaders, false) : NULL,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .advanced = PTHREAD_COND_INITIALIZER,
-                        .progress = progress_start(files),
-                        .messages = messages};
+  bool has_binary = options->binary.binaries.count > 0;
+  bool compares_builds = files > 1 && !options->allow_mixed_builds && !options->onto && !has_binary;
+  struct fleet fleet = {
+      .files = inputs->files.items,
+      .options = options,
+      .normalizer = {allocate(files, sizeof(uint64_t)), files},
+      .loaders = loaders_new(loaders, &options->reader),
+      .threads = threads,
+      .loader_count = loaders,
+      .census = compares_builds ? census_new(loaders, false) : NULL,
+      .binary_sums = has_binary ? binary_sums_new(&options->binary,
+                                                  threads_for(options->threads, SIZE_MAX) / threads)
+                                : NULL,
+      .lock = PTHREAD_MUTEX_INITIALIZER,
+      .advanced = PTHREAD_COND_INITIALIZER,
+      .progress = progress_start(files),
+      .messages = messages};
   bool ok = (!options->onto ||
              yaml_builds_aim(&fleet.builds, fleet.loaders, options->onto, messages, err)) &&
             read_all(&fleet, files, err);
@@ -219,6 +251,7 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   if (ok && !(ok = finish(&fleet, files, err)))
     profile_free(fleet.result);
   census_free(fleet.census);
+  binary_sums_free(fleet.binary_sums);
   loaders_free(fleet.loaders, loaders);
   header_free(&fleet.header);
   yaml_builds_free(&fleet.builds);

@@ -4,11 +4,13 @@
 #define MERGE_FLEET_H
 #include "format/reader.h"
 #include "io/file_list.h"
+#include "merge/binaries.h"
 
 struct fleet_options {
   unsigned threads; /* 0 for all usable cores. */
   bool skip_bad, allow_mixed_builds, normalize;
   const char *onto; /* The profile that names the build to merge onto, or NULL. */
+  struct binary_options binary;
   struct reader_options reader;
 };
 

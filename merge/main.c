@@ -1,4 +1,5 @@
 /* boltprof-merge: many profiles in, one out. */
+#include "binary/elf.h"
 #include "cli/program.h"
 #include "format/write.h"
 #include "merge/arguments.h"
@@ -10,7 +11,7 @@
 
 struct merge_options {
   const char *output;
-  string_list inputs, lists, weighted_inputs;
+  string_list inputs, lists, weighted_inputs, binaries;
   struct fleet_options fleet;
   double keep;
   unsigned release;
@@ -21,6 +22,43 @@ struct merge_options {
 static bool option_share(const struct option *option, const char *value, struct error *err) {
   return option_percent(option, value, err) &&
          (*(double *)option->target > 0 || error_set(err, "0%% would keep nothing"));
+}
+
+static bool option_format(const struct option *option, const char *value, struct error *err) {
+  *(bool *)option->target = true;
+  return strcmp(value, "fdata") == 0 ||
+         error_set(err, "expected fdata; only llvm-bolt can write the hashes of YAML");
+}
+
+static bool open_binaries(struct merge_options *options, struct error *err) {
+  enum { USUAL_MAX_STALE = 1 };
+  struct fleet_options *fleet = &options->fleet;
+  if (options->binaries.count == 0)
+    return fleet->binary.max_stale < 0 || error_set(err, "--max-stale needs --binary");
+  if (fleet->onto || options->binaries.count > 1)
+    return error_set(err, "--binary takes one binary, and does not go with --onto");
+  if (fleet->allow_mixed_builds)
+    program_say("warning: --allow-mixed-builds has no effect with --binary; see --max-stale");
+  if (fleet->binary.to_fdata && fleet->reader.sum_keys.count > 0)
+    program_say("warning: --sum-key has no effect on fdata");
+  if (fleet->binary.max_stale < 0)
+    fleet->binary.max_stale = USUAL_MAX_STALE;
+  for (size_t i = 0; i < options->binaries.count; i++) {
+    struct binary *binary = file_fit_open_binary(options->binaries.items[i], err);
+    if (!binary)
+      return false;
+    *ARRAY_PUSH(fleet->binary.binaries) = binary;
+  }
+  return true;
+}
+
+static bool has_asked_format(const struct profile *profile, const struct merge_options *options,
+                             struct error *err) {
+  enum profile_format format = profile->header.format;
+  return !options->fleet.binary.to_fdata || format == FORMAT_FDATA || format == FORMAT_EMPTY ||
+         error_set(
+             err, "the inputs are %s, and --format=fdata needs their binary; give it with --binary",
+             format_name(format));
 }
 
 static bool list_inputs(const struct merge_options *options, struct file_list *inputs,
@@ -56,7 +94,8 @@ static bool merge(const struct merge_options *options, struct error *err) {
   bool listed = list_inputs(options, &inputs, err) &&
                 (!to_file || file_list_find_output(&inputs, options->output, &is_input, err));
   struct profile *profile = listed ? fleet_merge(&inputs, &options->fleet, &messages, err) : NULL;
-  bool ok = profile && keep_hottest(profile, options->keep, &messages, err) &&
+  bool ok = profile && has_asked_format(profile, options, err) &&
+            keep_hottest(profile, options->keep, &messages, err) &&
             (!options->release || for_bolt(profile, options->release, &messages, err));
   program_say_all(&messages);
   ok = ok && deliver(profile, options, is_input ? &before : NULL, err);
@@ -66,7 +105,8 @@ static bool merge(const struct merge_options *options, struct error *err) {
 }
 
 static int run(const string_list *arguments) {
-  struct merge_options options = {.keep = 100, .fleet.reader.needs_end_marker = true};
+  struct merge_options options = {
+      .keep = 100, .fleet.binary.max_stale = -1, .fleet.reader.needs_end_marker = true};
   struct fleet_options *fleet = &options.fleet;
   const struct option table[] = {
       {"o", "FILE", "write to FILE; .gz and .zst compress", option_string, &options.output,
@@ -75,6 +115,11 @@ static int run(const string_list *arguments) {
        &options.lists},
       {"j", "N", "use N threads, not all cores", option_number, &fleet->threads},
       {"skip-bad", NULL, "leave out damaged files, and name them", option_flag, &fleet->skip_bad},
+      {"binary", "BIN", "take only inputs that fit BIN", option_strings, &options.binaries},
+      {"max-stale", "PERCENT", "the stale weight that still fits; 1 by default", option_percent,
+       &fleet->binary.max_stale},
+      {"format", "fdata", "with --binary: add up any formats as fdata", option_format,
+       &fleet->binary.to_fdata},
       {"allow-mixed-builds", NULL, "merge what only appears to be of different builds", option_flag,
        &fleet->allow_mixed_builds},
       {"sum-key", "KEY", "add up the values of an unknown YAML key", option_strings,
@@ -103,7 +148,12 @@ static int run(const string_list *arguments) {
   struct error err;
   int status;
   if (program_start(&program, arguments->count, arguments->items, &options.inputs, &status))
-    status = merge(&options, &err) ? STATUS_OK : program_fail(&err);
+    status =
+        open_binaries(&options, &err) && merge(&options, &err) ? STATUS_OK : program_fail(&err);
+  for (size_t i = 0; i < fleet->binary.binaries.count; i++)
+    binary_close(fleet->binary.binaries.items[i]);
+  free(fleet->binary.binaries.items);
+  strings_free(&options.binaries);
   strings_free(&options.inputs);
   strings_free(&options.lists);
   strings_free(&options.weighted_inputs);

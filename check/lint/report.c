@@ -57,6 +57,15 @@ void report_free(struct report *report) {
     free(report->findings.items[i].message);
   free(report->findings.items);
   free(report->unreadable);
+  if (!report->binary)
+    return;
+  for (size_t i = 0; i < report->binary->functions.count; i++) {
+    free(report->binary->functions.items[i].name);
+    free(report->binary->functions.items[i].reason);
+  }
+  free(report->binary->functions.items);
+  free(report->binary->build_id);
+  free(report->binary);
 }
 
 static const char *caveat_for(const struct report *report, unsigned release) {
@@ -92,8 +101,7 @@ struct verdict report_verdict(const struct report *report, unsigned release) {
   return verdict;
 }
 
-/* As one word of a shell that no program takes for an option or a response file. */
-static void add_operand(struct text *out, const char *path) {
+void add_shell_operand(struct text *out, const char *path) {
   bool plain = true;
   for (const char *at = path; *at; at++)
     plain &= isalnum((unsigned char)*at) || strchr("+-./:=_", *at);
@@ -109,5 +117,5 @@ void report_add_repair(struct text *out, const struct report *report, unsigned r
       [FORMAT_FDATA] = "fdata", [FORMAT_YAML] = "yaml", [FORMAT_PREAGGREGATED] = "txt"};
   text_add_format(out, "boltprof-merge --for-bolt %u -o repaired.%s ", release,
                   extensions[report->format]);
-  add_operand(out, report->path);
+  add_shell_operand(out, report->path);
 }

@@ -17,6 +17,22 @@ struct finding {
   bool is_cut; /* Counts may be missing, so it is an error even for a release that reads it. */
 };
 
+struct stale_function {
+  char *name, *reason;
+  double share;
+  bool is_missing;
+};
+
+/* From --binary. Shares are of the file's weight. */
+struct binary_report {
+  const struct binary *binary;
+  char *build_id; /* The file's, or NULL. */
+  double stale_share, missing_share, undecoded_share, mismatch_share;
+  bool exceeds_limit;
+  ARRAY(struct stale_function) functions; /* The heaviest, */
+  size_t function_count;                  /* of so many. */
+};
+
 struct report {
   const char *path;
   enum profile_format format;
@@ -28,6 +44,7 @@ struct report {
   release_set writers; /* YAML: those that write just such keys. */
   ARRAY(struct finding) findings;
   unsigned counts[SEVERITY_COUNT];
+  struct binary_report *binary; /* Or NULL. */
 };
 
 /* The message is what was found; the releases that reject the file are added to it. */
@@ -50,6 +67,8 @@ struct verdict {
 };
 
 struct verdict report_verdict(const struct report *report, unsigned release);
+/* As one word of a shell that no program takes for an option or a response file. */
+void add_shell_operand(struct text *out, const char *path);
 /* Adds the shell command that repairs the file for `release`. */
 void report_add_repair(struct text *out, const struct report *report, unsigned release);
 #endif

@@ -1,5 +1,6 @@
 #include "check/print/print.h"
 
+#include "check/print/binary.h"
 #include "io/output.h"
 
 #include <inttypes.h>
@@ -24,6 +25,16 @@ static void annotate(struct text *out, enum severity severity, const char *path,
   text_add_char(out, '\n');
 }
 
+static void add_stale_details(struct text *message, const struct report *report) {
+  enum { MOST_FUNCTIONS = 3 };
+  for (size_t i = 0; i < MIN(report->binary->functions.count, MOST_FUNCTIONS); i++) {
+    text_add_string(message, "; ");
+    print_stale_function(message, &report->binary->functions.items[i]);
+  }
+  text_add_string(message, "; ");
+  print_stale_advice(message, report);
+}
+
 static void annotate_report(struct text *out, const struct report *report, unsigned release) {
   if (report->unreadable)
     annotate(out, SEVERITY_ERROR, report->path, 0, "unreadable", report->unreadable);
@@ -38,6 +49,8 @@ static void annotate_report(struct text *out, const struct report *report, unsig
       text_add_string(&message, "; repair: ");
       report_add_repair(&message, report, release);
     }
+    if (report->binary && strcmp(finding->code, "stale") == 0)
+      add_stale_details(&message, report);
     annotate(out, finding->severity, report->path, finding->line, finding->code,
              text_string(&message));
     text_free(&message);

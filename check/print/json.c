@@ -1,5 +1,6 @@
 #include "check/print/print.h"
 
+#include "binary/binary.h"
 #include "report/json.h"
 
 static json_object *positive(uint64_t number) {
@@ -65,6 +66,31 @@ static void put_verdicts(json_object *map, const struct report *report, release_
   json_put(map, "releases", list);
 }
 
+static json_object *binary_json(const struct binary_report *result) {
+  json_object *map = json_map(), *list = json_list();
+  const char *own_id = result->binary->build_id;
+  json_put(map, "file", json_text(result->binary->path));
+  json_put(map, "build_id", json_text(own_id));
+  json_put(map, "same_build_id",
+           own_id && result->build_id ? json_flag(build_ids_agree(own_id, result->build_id))
+                                      : NULL);
+  json_put(map, "stale_share", json_number(result->stale_share));
+  json_put(map, "missing_share", json_number(result->missing_share));
+  json_put(map, "undecoded_share", json_number(result->undecoded_share));
+  json_put(map, "function_count", json_count(result->function_count));
+  for (size_t i = 0; i < result->functions.count; i++) {
+    const struct stale_function *function = &result->functions.items[i];
+    json_object *item = json_map();
+    json_put(item, "name", json_text(function->name));
+    json_put(item, "kind", json_text(function->is_missing ? "missing" : "stale"));
+    json_put(item, "share", json_number(function->share));
+    json_put(item, "reason", json_text(function->reason));
+    json_push(list, item);
+  }
+  json_put(map, "functions", list);
+  return map;
+}
+
 static json_object *file_json(const struct summary *summary, size_t position) {
   const struct report *report = &summary->reports[position];
   json_object *map = json_map();
@@ -77,6 +103,8 @@ static json_object *file_json(const struct summary *summary, size_t position) {
   json_put(map, "written_by",
            report->format == FORMAT_YAML ? releases_json(report->writers) : NULL);
   put_verdicts(map, report, summary_releases(summary));
+  if (summary->options.binary)
+    json_put(map, "binary", report->binary ? binary_json(report->binary) : NULL);
   if (summary->fleet) {
     const struct host *host = &summary->fleet->hosts[position];
     json_put(map, "weight", positive(host->weight));

@@ -1,5 +1,6 @@
 #include "check/print/print.h"
 
+#include "check/print/binary.h"
 #include "io/output.h"
 #include "report/figures.h"
 
@@ -11,6 +12,7 @@ struct printer {
   struct text text;
   const struct summary *summary;
   bool colour;
+  bool said_whole; /* Some release "reads it whole", which must not be taken for "it fits". */
 };
 
 /* "FILE:LINE: LABEL: message" */
@@ -72,7 +74,8 @@ static bool same_verdict(struct verdict a, struct verdict b) {
          a.caveat == b.caveat;
 }
 
-static void add_verdicts(struct text *text, const struct report *report, release_set releases) {
+static void add_verdicts(struct printer *self, const struct report *report, release_set releases) {
+  struct text *text = &self->text;
   text_add_visible(text, input_name(report->path));
   text_add_format(text, ": %s%s",
                   report->format == FORMAT_EMPTY ? "no profile" : format_name(report->format),
@@ -94,6 +97,7 @@ static void add_verdicts(struct text *text, const struct report *report, release
     }
     alike |= release_bit(release);
     held = verdict;
+    self->said_whole |= verdict.outcome == OUTCOME_WHOLE;
   }
   add_verdict(text, report, alike, held);
 }
@@ -108,7 +112,9 @@ static void add_report(struct printer *self, const struct report *report, bool q
   release_set releases = summary_releases(self->summary);
   bool is_wanted = !quiet && (!self->summary->fleet || report->counts[SEVERITY_ERROR] > 0);
   if (releases && is_wanted && !report->unreadable)
-    add_verdicts(&self->text, report, releases);
+    add_verdicts(self, report, releases);
+  if (report->binary && is_wanted)
+    print_binary_report(&self->text, report);
 }
 
 static void add_groups(struct text *text, const char *noun, const group_list *groups,
@@ -172,6 +178,9 @@ void print_text(FILE *out, const struct summary *summary, bool quiet, bool colou
   }
   if (summary->fleet)
     add_fleet(&self, summary->fleet, quiet);
+  if (self.said_whole && !summary->options.binary)
+    text_add_string(&self.text,
+                    "not checked: whether the counts fit your binary; --binary tells\n");
   if (!quiet)
     add_totals(&self.text, summary);
   output_drain_all(out, &self.text);

@@ -134,8 +134,9 @@ bool header_agrees(const struct header *a, const struct header *b, struct error 
   if (a->format == FORMAT_EMPTY || b->format == FORMAT_EMPTY)
     return true;
   if (a->format != b->format)
-    return error_set(err, "%s is %s but %s is %s; only BOLT, given the binary, converts formats",
-                     a->source, format_name(a->format), b->source, format_name(b->format));
+    return error_set(
+        err, "%s is %s but %s is %s; a merge adds up formats only with --binary and --format=fdata",
+        a->source, format_name(a->format), b->source, format_name(b->format));
   if (a->samples != b->samples)
     return refuse(a, b, a->samples, "plain samples", "branches", "they do not add up", err);
   if (a->bolted != b->bolted)

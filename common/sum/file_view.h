@@ -24,4 +24,8 @@ static inline uint64_t file_view_weight(const struct file_view *file) {
     return block_set_weight(file->blocks, file->header->samples);
   return file->traces ? trace_sum_weight(file->traces) : 0;
 }
+
+/* A copy of the file's counts as a profile, which leaves the file as it is. NULL if a YAML file has
+ * one name with two kinds of code. */
+struct profile *file_view_profile(const struct file_view *file, struct error *err);
 #endif
