@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from harness import Command, Row, llvm_tool, ours
+from harness import Command, Row, built, llvm_tool, ours
 from profile_pairs import SIZES, inputs, logs
 
 
@@ -21,6 +21,11 @@ def of_log(size: str) -> tuple[Command, None]:
     return [ours("show"), "--dump", logs(size)[1]], None
 
 
+def with_binary(program: str, binary: str, job: str, option: str) -> tuple[Command, None]:
+    path = built(program) / binary
+    return [ours("show"), "--binary", path, option, f"{path}.{job}.fdata"], None
+
+
 OPTIONS = ["--dump", "--function=(de)?[cC]ompress|^llvm::Sel", "--format=json", "--format=dot", "--format=pprof",
            "--format=html"]
 ROWS = [
@@ -29,4 +34,8 @@ ROWS = [
     *(Row(f"show {option.split('=(')[0]}, {size}", partial(with_option, size, option))
       for option in OPTIONS for size in SIZES),
     *(Row(f"show --dump of a log, {size}", partial(of_log, size)) for size in SIZES),
+    *(Row(f"show --binary {option}, {program}", partial(with_binary, program, binary, job, option))
+      for option in ("--top=20", "--function=.", "--format=pprof")
+      for program, binary, job in (("interpreter", "interpreter-3.8.20", "text"),
+                                   ("compiler", "compiler-16", "gun-O2"))),
 ]

@@ -1,5 +1,6 @@
 #include "diff/inputs.h"
 
+#include "binary/elf.h"
 #include "io/each_file.h"
 #include "locate/open.h"
 
@@ -13,8 +14,12 @@ static bool load_side(void *context, size_t side, unsigned thread, string_list *
   (void)thread;
   struct loading *loading = context;
   const struct side_settings *settings = &loading->settings->sides[side];
-  struct open_options options = {.pass = settings->pass, .binary = settings->binary};
-  return (loading->profiles[side] = profile_open(settings->path, options, warnings, err));
+  struct binary *binary = settings->binary ? binary_open_code(settings->binary, err) : NULL;
+  if (binary || !settings->binary)
+    loading->profiles[side] =
+        profile_open(settings->path, (struct open_options){settings->pass, binary}, warnings, err);
+  binary_close(binary);
+  return loading->profiles[side];
 }
 
 static bool check_kinds(const struct settings *settings, struct profile *const profiles[SIDES],

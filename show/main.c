@@ -1,7 +1,9 @@
+#include "binary/elf.h"
 #include "cli/program.h"
 #include "io/input.h"
 #include "io/output.h"
 #include "locate/open.h"
+#include "report/figures.h"
 #include "show/formats.h"
 
 #include <unistd.h>
@@ -11,8 +13,7 @@ enum { DEFAULT_TOP = 20 };
 
 struct settings {
   enum { AS_TEXT, AS_JSON, AS_DOT, AS_PPROF, AS_HTML } format;
-  const char *output;
-  struct open_options open;
+  const char *output, *pass, *binary;
   struct filter filter;
   unsigned top;
   bool dump, raw_names;
@@ -53,9 +54,38 @@ static bool write_view(const struct settings *settings, struct view *view, struc
   return output_commit(output, err);
 }
 
-static bool show(const struct settings *settings, const char *path, struct error *err) {
+/* NULL if the request has no use for the code. */
+static struct code *open_code(const struct settings *settings, const struct profile *profile,
+                              const struct binary *binary, const char *file, bool symbolized) {
+  if (!binary || profile->header.format == FORMAT_EMPTY)
+    return NULL;
+  const char *obstacle =
+      profile->header.format == FORMAT_DUMP ? "a log has instructions of its own"
+      : settings->format == AS_DOT          ? "--format=dot draws only what the profile says"
+      : settings->format == AS_TEXT && settings->dump ? "--dump prints only what the profile says"
+                                                      : NULL;
+  if (obstacle) {
+    if (!symbolized)
+      program_say("%s: warning: --binary is ignored, since %s", file, obstacle);
+    return NULL;
+  }
+  struct code *code = code_open(profile, binary);
+  if (code->fit.stale + code->fit.missing > 0)
+    program_say("%s: warning: %s of the weight does not fit %s; boltprof-check --binary says why",
+                file,
+                figure_share(share_of(code->fit.stale, overlap_total(profile)) +
+                             share_of(code->fit.missing, overlap_total(profile)))
+                    .text,
+                binary->path);
+  return code;
+}
+
+static bool show(const struct settings *settings, const char *path, const struct binary *binary,
+                 struct error *err) {
   string_list warnings = {0};
-  struct profile *profile = profile_open(path, settings->open, &warnings, err);
+  bool symbolized = false;
+  struct profile *profile = profile_open(
+      path, (struct open_options){settings->pass, binary, &symbolized}, &warnings, err);
   program_say_all(&warnings);
   if (!profile)
     return false;
@@ -64,11 +94,13 @@ static bool show(const struct settings *settings, const char *path, struct error
                       {profile, settings->raw_names ? NAME_RAW : NAME_FULL},
                       .dump = settings->dump,
                       .narrowed = settings->filter.pattern != NULL,
-                      .top = top_for(settings)};
+                      .top = top_for(settings),
+                      .code = open_code(settings, profile, binary, input_name(path), symbolized)};
   view_prepare(&view, &settings->filter);
   if (view.narrowed && view.matched_count == 0)
     program_say("%s: warning: no function matches '%s'", view.file, settings->filter.pattern);
   bool ok = write_view(settings, &view, err);
+  code_close(view.code);
   view_free(&view);
   profile_free(profile);
   return ok;
@@ -96,9 +128,9 @@ int main(int argc, char **argv) {
       {"top", "N", "only the N hottest functions; 0 for all", option_number, &settings.top},
       {"format", "text|json|dot|pprof|html", "the kind of output", option_choice, &settings.format},
       {"o", "FILE", "write to FILE", option_string, &settings.output},
-      {"pass", "NAME", "the stage of a --print-all log", option_string, &settings.open.pass},
-      {"binary", "FILE", "names the functions of pre-aggregated text", option_string,
-       &settings.open.binary},
+      {"pass", "NAME", "the stage of a --print-all log", option_string, &settings.pass},
+      {"binary", "FILE", "the binary, for instructions and source lines", option_string,
+       &settings.binary},
       {"no-demangle", NULL, "print names as the profile has them", option_flag,
        &settings.raw_names},
       {NULL},
@@ -111,8 +143,12 @@ int main(int argc, char **argv) {
   int status = STATUS_OK;
   if (program_start(&program, (size_t)argc - 1, argv + 1, &operands, &status)) {
     struct error err;
-    if (!check_request(&settings, &operands, &err) || !show(&settings, operands.items[0], &err))
+    struct binary *binary = NULL;
+    if (!check_request(&settings, &operands, &err) ||
+        (settings.binary && !(binary = binary_open_code(settings.binary, &err))) ||
+        !show(&settings, operands.items[0], binary, &err))
       status = program_fail(&err);
+    binary_close(binary);
     strings_free(&operands);
   }
   filter_free(&settings.filter);

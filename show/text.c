@@ -1,6 +1,7 @@
 #include "show/formats.h"
 
 #include "io/output.h"
+#include "report/annotated_text.h"
 #include "report/figures.h"
 #include "report/function_text.h"
 #include "report/shorten.h"
@@ -121,6 +122,65 @@ static void print_table(FILE *stream, struct text *out, struct view *view) {
                     figure_count(view->matched_count - view->shown_count).text);
 }
 
+static void add_hot_lines(struct text *out, struct view *view) {
+  enum { LONGEST_PLACE = 40 };
+  struct code *code = view->code;
+  if (!code->lines) {
+    text_add_string(out, "\nThe binary has no debug information, so no source lines are known.\n");
+    return;
+  }
+  struct hot_lines hot = code_hot_lines(code);
+  size_t count = MIN(hot.count, view->top);
+  const char *unit = view->profile->header.samples ? "samples" : "instructions";
+  int count_width = count ? column_width(unit, hot.items[0].count) : 0;
+  string_list places = {0};
+  struct text cell = {0};
+  size_t place_width = 0;
+  for (size_t i = 0; i < count; i++) {
+    cell.length = 0;
+    annotated_add_place(&cell, &hot.items[i].source);
+    strings_add(&places, text_string(&cell));
+    place_width = MAX(place_width, MIN(label_width(places.items[i]), LONGEST_PLACE));
+  }
+  if (count > 0)
+    text_add_format(out, "\n%6s  %*s  line\n", "share", count_width, unit);
+  for (size_t i = 0; i < count; i++) {
+    const struct hot_line *line = &hot.items[i];
+    const char *text = source_text_line(&code->source_text, line->source.file, line->source.line);
+    cell.length = 0;
+    if (text)
+      text_add_visible(&cell, text);
+    else
+      text_add_format(&cell, "in %s", labels_get(&view->labels, line->function));
+    size_t width = label_width(places.items[i]);
+    text_add_format(out, "%6s  %*s  %s%*s  ", figure_share(share_of(line->count, hot.total)).text,
+                    count_width, figure_count(line->count).text, places.items[i],
+                    (int)(place_width - MIN(width, place_width)), "");
+    size_t room = REPORT_WIDTH - 12 - (size_t)count_width - place_width;
+    (text ? annotated_add_cut : label_add_within)(out, text_string(&cell), room);
+    text_add_char(out, '\n');
+  }
+  text_free(&cell);
+  strings_free(&places);
+  free(hot.items);
+}
+
+static void print_listings(FILE *stream, struct text *out, struct view *view) {
+  struct code *code = view->code;
+  for (size_t i = 0; i < view->shown_count; i++) {
+    struct annotated_function annotated;
+    text_add_format(out, "\nfunction %s\n", labels_get(&view->labels, view->shown[i].function));
+    if (annotate(&code->locator, code->lines, view->shown[i].function, &annotated)) {
+      annotated_add_text(&annotated, view->labels.style);
+      annotated_print(out, &annotated, &view->labels, &code->source_text, view->top);
+    } else {
+      text_add_format(out, "  %s: %s\n", fit_name(annotated.counts.fit), annotated.counts.reason);
+    }
+    annotated_free(&annotated);
+    output_drain(stream, out);
+  }
+}
+
 void print_summary(FILE *stream, struct view *view) {
   struct text out = {0};
   add_fact(&out, "File:", view->file);
@@ -128,6 +188,10 @@ void print_summary(FILE *stream, struct view *view) {
   add_totals(&out, view);
   if (view->shown_count > 0)
     print_table(stream, &out, view);
+  if (view->code && view->narrowed)
+    print_listings(stream, &out, view);
+  else if (view->code)
+    add_hot_lines(&out, view);
   output_drain_all(stream, &out);
 }
 

@@ -4,6 +4,7 @@
 #include "match/overlap.h"
 #include "report/filter.h"
 #include "report/labels.h"
+#include "show/code.h"
 
 enum { HEAT_MARKS = 3 };
 static const unsigned heat_percents[HEAT_MARKS] = {50, 90, 99};
@@ -12,9 +13,10 @@ struct view {
   const char *file;
   const struct profile *profile; /* With its call graph. */
   struct labels labels;
-  bool dump;     /* --dump */
-  bool narrowed; /* --function */
-  size_t top;    /* SIZE_MAX for all. */
+  bool dump;         /* --dump */
+  bool narrowed;     /* --function */
+  size_t top;        /* SIZE_MAX for all. */
+  struct code *code; /* NULL without --binary. */
 
   /* Of the whole profile. */
   double total;            /* The weight, which here does not saturate. */
@@ -26,7 +28,7 @@ struct view {
   size_t shown_count, matched_count;
 };
 
-/* Fills in all that follows `top`. */
+/* Fills in all that follows `code`. */
 void view_prepare(struct view *view, const struct filter *filter);
 void view_free(struct view *view);
 

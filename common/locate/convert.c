@@ -11,7 +11,7 @@
 /* A record between two of the binary's functions; NO_FUNCTION stands for code outside them. */
 typedef ARRAY(struct record) record_list;
 
-/* Counts are taken from outside at a block that is an entry point or a landing pad. */
+/* How often an entry point or a landing pad was entered. */
 struct entry_count {
   uint32_t function, offset;
   uint64_t count;
@@ -91,20 +91,18 @@ static void add_call(const struct locator *locator, const struct cfg *cfg,
 static void add_branches(const struct locator *locator, const struct function_counts *counts,
                          struct part *part) {
   const struct cfg *cfg = counts->cfg;
-  uint64_t *from_outside = counts->blocks;
   for (uint32_t e = 0; e < cfg->edge_count; e++) {
     const struct cfg_edge *edge = &cfg->edges[e];
     add_record(part, (struct record){cfg->function, cfg->function, edge->source,
                                      cfg->blocks[edge->to].offset, counts->edges[e].count,
                                      counts->edges[e].mispredictions});
-    from_outside[edge->to] -= MIN(from_outside[edge->to], counts->edges[e].count);
   }
   for (size_t i = 0; i < counts->calls.count; i++)
     add_call(locator, cfg, &counts->calls.items[i], part);
   for (uint32_t b = 1; b < cfg->block_count; b++)
-    if ((cfg->blocks[b].is_entry || cfg->blocks[b].is_landing_pad) && from_outside[b] > 0)
+    if (counts->entries[b] > 0)
       *ARRAY_PUSH(part->entries) =
-          (struct entry_count){cfg->function, cfg->blocks[b].offset, from_outside[b]};
+          (struct entry_count){cfg->function, cfg->blocks[b].offset, counts->entries[b]};
 }
 
 static void convert_function(void *context, size_t function, unsigned thread) {
@@ -148,17 +146,49 @@ static void gather_entries(const struct converter *converter, unsigned threads,
                                  compare_entries, fold_entries);
 }
 
-static void take_record(struct converter *converter, struct record record, entry_list *entries) {
-  struct entry_count key = {record.to, (uint32_t)record.to_offset};
-  if (entries->count > 0 && (record.from != record.to || record.to_offset == 0)) {
-    struct entry_count *entry =
-        bsearch(&key, entries->items, entries->count, sizeof key, compare_entries);
-    if (entry)
-      entry->count -= MIN(entry->count, record.count);
-  }
+static struct entry_count *find_entry(const entry_list *entries, uint32_t function,
+                                      uint64_t offset) {
+  struct entry_count key = {function, (uint32_t)offset};
+  return entries->count ? bsearch(&key, entries->items, entries->count, sizeof key, compare_entries)
+                        : NULL;
+}
+
+static void take_record(struct converter *converter, struct record record,
+                        const entry_list *entries) {
+  bool enters = record.from != record.to || record.to_offset == 0;
+  struct entry_count *entry = enters ? find_entry(entries, record.to, record.to_offset) : NULL;
+  if (entry)
+    entry->count -= MIN(entry->count, record.count);
   record.from = symbol_of(converter, record.from);
   record.to = symbol_of(converter, record.to);
   builder_add_record(&converter->builder, record);
+}
+
+static int compare_records(const void *a, const void *b) {
+  const struct record *left = a, *right = b;
+  if (left->from != right->from)
+    return COMPARE(left->from, right->from);
+  if (left->from_offset != right->from_offset)
+    return COMPARE(left->from_offset, right->from_offset);
+  if (left->to != right->to)
+    return COMPARE(left->to, right->to);
+  return left->to_offset != right->to_offset ? COMPARE(left->to_offset, right->to_offset)
+                                             : COMPARE(left->count, right->count);
+}
+
+/* Instrumentation writes a jump to a secondary entry point as going to the function's start, and so
+ * raises its count. Where that count still has room for the jump, we write the same. */
+static void take_side_entries(struct converter *converter, record_list *records,
+                              const entry_list *entries) {
+  sort(records->items, records->count, sizeof *records->items, compare_records);
+  for (size_t i = 0; i < records->count; i++) {
+    struct record record = records->items[i];
+    const struct entry_count *start = find_entry(entries, record.to, 0);
+    if (start && start->count >= record.count)
+      record.to_offset = 0;
+    take_record(converter, record, entries);
+  }
+  free(records->items);
 }
 
 static void convert_blocks(struct converter *converter, unsigned threads) {
@@ -169,13 +199,20 @@ static void convert_blocks(struct converter *converter, unsigned threads) {
       allocate(converter->locator.binary->functions.count, sizeof *converter->symbols);
   threads_run(threads, count, convert_function, converter);
   entry_list entries = {0};
+  record_list side_entries = {0};
   gather_entries(converter, threads, &entries);
   for (struct part *part = converter->parts; part < converter->parts + threads; part++) {
-    for (size_t i = 0; i < part->records.count; i++)
-      take_record(converter, part->records.items[i], &entries);
+    for (size_t i = 0; i < part->records.count; i++) {
+      struct record record = part->records.items[i];
+      if (record.from != record.to && record.to_offset != 0)
+        *ARRAY_PUSH(side_entries) = record;
+      else
+        take_record(converter, record, &entries);
+    }
     free(part->records.items);
     free(part->entries.items);
   }
+  take_side_entries(converter, &side_entries, &entries);
   for (size_t i = 0; i < entries.count; i++) {
     const struct entry_count *entry = &entries.items[i];
     if (entry->count > 0)

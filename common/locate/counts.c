@@ -6,33 +6,40 @@
 
 #include <stdio.h>
 
-/* Gives each block what enters it by edges, and at least what leaves it by any one way. */
+/* A block ran as often as the most that the profile says of it: what its edges bring, what leaves
+ * by them, its entries from outside, or any one of its calls. BOLT adds the entries to the edges,
+ * but its instrumentation counts every run of a secondary entry point as an entry. */
 static void count_blocks(struct function_counts *counts) {
   const struct cfg *cfg = counts->cfg;
   uint64_t *blocks = counts->blocks;
   for (uint32_t e = 0; e < cfg->edge_count; e++)
-    if (cfg->edges[e].to != 0) /* The function's own count has these. */
-      blocks[cfg->edges[e].to] = count_add(blocks[cfg->edges[e].to], counts->edges[e].count);
-  for (uint32_t e = 0; e < cfg->edge_count; e++) {
-    blocks[cfg->edges[e].from] = MAX(blocks[cfg->edges[e].from], counts->edges[e].count);
-    blocks[cfg->edges[e].to] = MAX(blocks[cfg->edges[e].to], counts->edges[e].count);
-  }
-  uint64_t calls = 0;
-  for (size_t i = 0, b = 0; i < counts->calls.count; i++) {
-    const struct call_count *call = &counts->calls.items[i];
-    while (call->instruction >= cfg->blocks[b].first_instruction + cfg->blocks[b].instruction_count)
-      b++;
-    calls = count_add(i > 0 && call[-1].instruction == call->instruction ? calls : 0, call->count);
-    blocks[b] = MAX(blocks[b], calls);
+    blocks[cfg->edges[e].to] = count_add(blocks[cfg->edges[e].to], counts->edges[e].count);
+  const struct call_count *call = counts->calls.items,
+                          *end = call ? call + counts->calls.count : NULL;
+  for (uint32_t b = 0; b < cfg->block_count; b++) {
+    const struct cfg_block *block = &cfg->blocks[b];
+    uint64_t leaving = 0, calls = 0;
+    for (uint32_t e = block->first_edge; e < block->first_edge + block->edge_count; e++)
+      leaving = count_add(leaving, counts->edges[e].count);
+    for (; call != end && call->instruction < block->first_instruction + block->instruction_count;
+         call++) {
+      bool same_site = call != counts->calls.items && call[-1].instruction == call->instruction;
+      calls = count_add(same_site ? calls : 0, call->count);
+      blocks[b] = MAX(blocks[b], calls);
+      if (cfg->instructions[call->instruction].kind == INSTRUCTION_BRANCH)
+        leaving = count_add(leaving, call->count);
+    }
+    blocks[b] = MAX(blocks[b], MAX(leaving, counts->entries[b]));
   }
 }
 
 void function_counts_free(struct function_counts *counts) {
   free(counts->blocks);
+  free(counts->entries);
   free(counts->edges);
   free(counts->samples);
   free(counts->calls.items);
-  counts->blocks = counts->samples = NULL;
+  counts->blocks = counts->entries = counts->samples = NULL;
   counts->edges = NULL;
   counts->exec_count = 0;
   memset(&counts->calls, 0, sizeof counts->calls);
@@ -41,6 +48,7 @@ void function_counts_free(struct function_counts *counts) {
 static void start_counts(const struct cfg *cfg, struct function_counts *counts) {
   *counts = (struct function_counts){.cfg = cfg};
   counts->blocks = allocate(cfg->block_count, sizeof *counts->blocks);
+  counts->entries = allocate(cfg->block_count, sizeof *counts->entries);
   counts->edges = allocate(cfg->edge_count, sizeof *counts->edges);
 }
 
@@ -64,8 +72,9 @@ static bool place_on_overrun(const struct locator *locator, uint32_t function,
     return false;
   start_counts(cfg, counts);
   for (uint32_t b = 0; b < overrun->block_count; b++) {
-    uint64_t *block = &counts->blocks[cfg_block_containing(cfg, overrun->blocks[b].offset)];
-    *block = count_add(*block, placed.blocks[b]);
+    uint32_t own = cfg_block_containing(cfg, overrun->blocks[b].offset);
+    counts->blocks[own] = count_add(counts->blocks[own], placed.blocks[b]);
+    counts->entries[own] = count_add(counts->entries[own], placed.entries[b]);
   }
   for (uint32_t e = 0; e < overrun->edge_count; e++) {
     uint32_t to = cfg_block_at(cfg, overrun->blocks[overrun->edges[e].to].offset);
@@ -73,9 +82,8 @@ static bool place_on_overrun(const struct locator *locator, uint32_t function,
                     placed.edges[e]);
   }
   counts->calls = placed.calls;
-  free(placed.blocks);
-  free(placed.edges);
-  free(placed.samples);
+  placed.calls.items = NULL;
+  function_counts_free(&placed);
   return true;
 }
 

@@ -22,6 +22,11 @@ enum fit {
   FIT_UNDECODED, /* There is no graph to compare with, as for a PLT stub. */
 };
 
+static inline const char *fit_name(enum fit fit) {
+  static const char *const names[] = {"fits", "stale", "missing", "undecoded"};
+  return names[fit];
+}
+
 struct edge_count {
   uint64_t count, mispredictions;
 };
@@ -41,7 +46,9 @@ struct function_counts {
 
   /* The rest is zero unless it fits. Arrays are parallel to the graph's. */
   uint64_t exec_count;
-  uint64_t *blocks;         /* How often each ran; of plain samples, the samples in it. */
+  uint64_t *blocks; /* How often each ran; of plain samples, the samples in it. */
+  uint64_t
+      *entries; /* For each block: how often the profile says that it was entered from outside. */
   struct edge_count *edges; /* Zeros for plain samples. */
   uint64_t *samples;        /* For each instruction. NULL unless the profile is fdata of samples. */
   ARRAY(struct call_count) calls; /* By instruction. */

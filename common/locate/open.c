@@ -1,6 +1,5 @@
 #include "locate/open.h"
 
-#include "binary/elf.h"
 #include "format/load.h"
 #include "locate/symbolize.h"
 #include "model/call_graph.h"
@@ -28,15 +27,9 @@ struct profile *profile_open(const char *path, struct open_options options, stri
   if (options.pass && format != FORMAT_DUMP && format != FORMAT_EMPTY)
     strings_add_format(warnings, "%s: warning: --pass is ignored, since this is %s and not a log",
                        input_name(path), format_name(format));
-  bool needs_code = format == FORMAT_PREAGGREGATED && !profile->header.samples;
-  struct binary *binary =
-      options.binary ? (needs_code ? binary_open_code : binary_open)(options.binary, err) : NULL;
-  if (binary && format != FORMAT_PREAGGREGATED)
-    strings_add_format(warnings, "%s: warning: --binary is ignored, since %s has names of its own",
-                       input_name(path), format_name(format));
-  bool ok = (binary || !options.binary) && profile_symbolize(&profile, binary, warnings, err);
-  binary_close(binary);
-  if (!ok) {
+  if (options.symbolized)
+    *options.symbolized = format == FORMAT_PREAGGREGATED;
+  if (!profile_symbolize(&profile, options.binary, warnings, err)) {
     profile_free(profile);
     return NULL;
   }

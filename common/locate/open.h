@@ -1,12 +1,14 @@
 /* Opens a profile of any format for a report: with functions, and with its call graph. */
 #ifndef LOCATE_OPEN_H
 #define LOCATE_OPEN_H
-#include "model/profile.h"
+#include "binary/binary.h"
 
-/* Either may be NULL. */
+/* Any may be NULL. */
 struct open_options {
-  const char *pass;   /* --pass: the stage of a log of function dumps. */
-  const char *binary; /* --binary: gives pre-aggregated text its function names. */
+  const char *pass; /* --pass: the stage of a log of function dumps. */
+  const struct binary
+      *binary;      /* From binary_open_code(): gives pre-aggregated text its function names. */
+  bool *symbolized; /* Set to whether that was needed. */
 };
 
 /* As profile_load(), but the result is never of FORMAT_PREAGGREGATED. */

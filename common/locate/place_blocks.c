@@ -67,8 +67,8 @@ static bool place_block(const struct placing *placing, const struct block *liste
     counts->blocks[b] = listed->samples;
     return true;
   }
-  if (block->is_entry || block->is_landing_pad)
-    counts->blocks[b] = listed->exec;
+  if (b > 0 && (block->is_entry || block->is_landing_pad))
+    counts->entries[b] = listed->exec;
   for (uint32_t i = 0; i < listed->successor_count; i++) {
     const struct successor *successor = &listed->successors[i];
     uint32_t to = block_with_id(placing, successor->target);
@@ -95,7 +95,7 @@ bool place_blocks(const struct locator *locator, uint32_t function,
   const struct function *own = &locator->profile->functions[function];
   const struct cfg *cfg = counts->cfg;
   if (!locator->profile->header.samples)
-    counts->blocks[0] = own->exec_count;
+    counts->entries[0] = own->exec_count;
   if (own->nblocks == 0 && own->block_count == 0 && !cfg->is_simple)
     return true; /* BOLT had no graph for it. */
   if (own->nblocks != cfg->block_count)

@@ -148,13 +148,13 @@ static bool place_sample(const struct profile *profile, const struct record *rec
 static void place_entries(const struct locator *locator, uint32_t function,
                           struct function_counts *counts) {
   const struct cfg *cfg = counts->cfg;
-  counts->blocks[0] = locator->profile->functions[function].exec_count;
+  counts->entries[0] = locator->profile->functions[function].exec_count;
   for (size_t i = locator->first_arrivals[function]; i < locator->first_arrivals[function + 1];
        i++) {
     const struct record *record = locator->arrivals[i];
     uint32_t b = cfg_block_at(cfg, record->to_offset);
     if (b != CFG_NONE && b != 0 && (cfg->blocks[b].is_entry || cfg->blocks[b].is_landing_pad))
-      counts->blocks[b] = count_add(counts->blocks[b], record->count);
+      counts->entries[b] = count_add(counts->entries[b], record->count);
   }
 }
 

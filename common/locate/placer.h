@@ -12,8 +12,7 @@ bool counts_add_edge(struct function_counts *counts, uint32_t from, uint32_t to,
 /* The instruction at `offset`; otherwise CFG_NONE, with the verdict set. */
 uint32_t counts_instruction_at(struct function_counts *counts, uint64_t offset);
 
-/* Each adds edges, calls and samples, and puts the entries from outside in `blocks`. False, with
- * the verdict set, if the counts do not fit. */
+/* Each adds entries, edges, calls and samples. False, with the verdict set, if they do not fit. */
 bool place_records(const struct locator *locator, uint32_t function,
                    struct function_counts *counts);
 bool place_blocks(const struct locator *locator, uint32_t function, struct function_counts *counts);

@@ -44,7 +44,7 @@ static void add_transfers(struct annotated_function *annotated) {
 
 bool annotate(const struct locator *locator, struct source_lines *lines, uint32_t function,
               struct annotated_function *annotated) {
-  *annotated = (struct annotated_function){0};
+  *annotated = (struct annotated_function){function};
   if (!locate_function(locator, function, &annotated->counts))
     return false;
   const struct cfg *cfg = annotated->counts.cfg;

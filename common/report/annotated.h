@@ -15,6 +15,7 @@ struct annotated_instruction {
 };
 
 struct annotated_function {
+  uint32_t function; /* An index into the profile's functions. */
   struct function_counts counts;
   /* Parallel to the graph's instructions. NULL unless the counts fit. */
   struct annotated_instruction *instructions;

@@ -38,7 +38,8 @@ class Graphs(Case):
         graphs = {graph.name: graph for graph in self.graphs(constructs.binary("fixed")).values()}
         self.assertEqual(max(len(block.successors) for block in graphs["jump_table"].blocks.values()), 7)
         self.assertTrue(any(block.landing_pads for block in graphs["catcher"].blocks.values()))
-        self.assertEqual([offset for offset, block in graphs["two_entries"].blocks.items() if block.is_entry], [0, 2, 4])
+        self.assertEqual([offset for offset, block in graphs["two_entries"].blocks.items() if block.is_entry],
+                         [0, 2, 4])
         self.assertEqual(len(graphs["computed_goto"].blocks[0].successors), 3)
         self.assertEqual(graphs["wide"].kind, "simple")
         self.assertIn("with_cold_part.cold/1", graphs)

@@ -1,5 +1,7 @@
 #include "binary/code/describer.h"
 
+#include <stdio.h>
+
 /* A frame pointer is set within this many bytes of the function's start. */
 enum { PROLOGUE = 32 };
 
@@ -110,6 +112,24 @@ static void describe_operation(const ZydisDecodedInstruction *decoded,
         decoded->opcode < 0xA0 ? conditions[decoded->opcode & 0x0F] : CONDITION_OTHER;
 }
 
+/* Zydis has other names for the conditions than compilers do, such as `jnbe` for `ja`, and leaves
+ * out the star before some indirect operands. */
+static void respell(char *text, const struct instruction *instruction,
+                    const struct instruction_shape *shape) {
+  static const char *const conditions[] = {"",   "",  "e",  "ne", "l",  "ge", "g",  "le", "b",
+                                           "ae", "a", "be", "s",  "ns", "o",  "no", "p",  "np"};
+  char old[LONGEST_INSTRUCTION_TEXT];
+  strcpy(old, text);
+  const char *operands = strchrnul(old, ' '), *last_word = strrchr(old, ' ');
+  const char *stem = shape->opcode == ZYDIS_MNEMONIC_JZ     ? "j"
+                     : shape->opcode == ZYDIS_MNEMONIC_SETZ ? "set"
+                                                            : "cmov";
+  if (shape->condition > CONDITION_OTHER && strncmp(old, stem, strlen(stem)) == 0)
+    snprintf(text, sizeof old, "%s%s%.200s", stem, conditions[shape->condition], operands);
+  else if (instruction->is_indirect && last_word && last_word[1] != '*')
+    snprintf(text, sizeof old, "%.*s *%.200s", (int)MIN(last_word - old, 40), old, last_word + 1);
+}
+
 void x86_describe(struct describer *describer, const struct instruction *instruction,
                   struct instruction_shape *shape, char *text) {
   const struct binary *binary = describer->cfg->binary;
@@ -127,10 +147,13 @@ void x86_describe(struct describer *describer, const struct instruction *instruc
     if (found.operands[i].encoding != ZYDIS_OPERAND_ENCODING_MASK)
       describe_operand(describer, instruction, &found.operands[i],
                        &shape->operands[shape->operand_count++]);
-  if (text && instruction->kind == INSTRUCTION_NOP && !instruction->target)
+  if (!text)
+    return;
+  if (instruction->kind == INSTRUCTION_NOP && !instruction->target)
     strcpy(text, "nop");
-  else if (text)
+  else
     describer->call->ZydisFormatterFormatInstruction(
         &describer->formatter, &found.decoded, found.operands, found.decoded.operand_count_visible,
         text, LONGEST_INSTRUCTION_TEXT, address, NULL);
+  respell(text, instruction, shape);
 }
