@@ -1,4 +1,4 @@
-/* Prints the graph of every function of a binary, for tests/cli/bolt_graphs.py to compare with
+/* Prints the graph of every function of a binary, for bench/bolt_graphs.py to compare with
  * llvm-bolt's. Each block is a line: its offset, flags, successors and landing pads. */
 #include "binary/cfg.h"
 #include "binary/elf.h"

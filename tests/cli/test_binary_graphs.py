@@ -1,8 +1,12 @@
 """The graphs that we build from a binary are llvm-bolt's."""
 
-import bolt_graphs
+import sys
+
 import constructs
-from harness import BIN, Case, llvm_tool, tool
+from harness import BIN, ROOT, Case, llvm_tool, tool
+
+sys.path.append(str(ROOT / "bench"))
+import bolt_graphs  # noqa: E402
 
 PRINT_CFG = BIN.parent / "tests/print-cfg"
 
