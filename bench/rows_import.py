@@ -1,75 +1,98 @@
-"""boltprof-import beside perf2bolt, which gets the same text from a stand-in for perf."""
+"""boltprof-import from perf.data to fdata, beside perf2bolt with the real perf."""
 
+import itertools
 import random
 import re
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from harness import Command, Row, built, llvm_tool, made, ours, run, shared
+from harness import Command, Row, Skip, built, llvm_tool, made, ours, run, shared
+from perf_data import MISPREDICTED, PREDICTED, Event, file_form, of_stacks, stacks, traced, with_rounds
 
-Recording = Callable[[], tuple[Path, Path]]  # Gives the binary, and a folder of its perf text.
+Recording = Callable[[], tuple[Path, Path]]  # Gives the binary, and its perf.data or text.
 
 
 def packer() -> Path:
     return built("packer") / "packer-1.5.7"
 
 
-def usual() -> tuple[Path, Path]:
-    """194 MB of branch stacks from a real run."""
+def usual_folder() -> Path:
+    """Branch stacks from a real run: 180 MB as perf.data, 194 MB as text."""
     tool = shared("tools/make-perf-text")
-    return packer(), made("stacks", lambda folder: run(tool, folder, "7", packer(), "3", "/usr/include/sqlite3.h"))
+    return made("stacks", lambda folder: run(tool, folder, "7", packer(), "3", "/usr/include/sqlite3.h"))
 
 
-def derived(name: str, binary: Path, mmap: str, main: Callable[[], Iterator[str]]) -> tuple[Path, Path]:
-    def make(folder: Path) -> None:
-        for part in ("perf", "perf.data", "buildid", "task", "mem"):
-            shutil.copy(usual()[1] / part, folder)
-        (folder / "mmap").write_text(mmap)
-        with open(folder / "main", "w") as out:
-            out.writelines(main())
-        with open(folder / "perf.text", "w") as out, open(folder / "main") as samples:
-            out.write(f"PERFTEXT;MMAP={len(mmap):x};MAIN={(folder / 'main').stat().st_size:x};\n{mmap}")
-            shutil.copyfileobj(samples, out)
-
-    return binary, made(name, make)
+def usual_stacks() -> Iterator[list[tuple[int, int, int]]]:
+    with open(usual_folder() / "main") as lines:
+        for line in lines:
+            yield [(int(source, 16), int(target, 16), MISPREDICTED if flag == "M" else PREDICTED)
+                   for source, target, flag in re.findall(r"(\w+)/(\w+)/(.)/\S+", line)]
 
 
-def usual_text(part: str) -> str:
-    return (usual()[1] / part).read_text()
+def saved(name: str, make: Callable[[], bytes]) -> Path:
+    return made(name, lambda folder: (folder / "recording").write_bytes(make())) / "recording"
 
 
 def small() -> tuple[Path, Path]:
-    return derived("stacks-small", packer(), usual_text("mmap"),
-                   lambda: iter(usual_text("main").splitlines(True)[::100]))
+    return packer(), saved("stacks-data-small",
+                           lambda: of_stacks(packer(), 0, itertools.islice(usual_stacks(), 0, None, 100)))
+
+
+def usual() -> tuple[Path, Path]:
+    return packer(), usual_folder() / "perf.data"
 
 
 def tenfold() -> tuple[Path, Path]:
-    return derived("stacks-tenfold", packer(), usual_text("mmap"), lambda: (usual_text("main") for _ in range(10)))
+    return packer(), saved("stacks-data-tenfold",
+                           lambda: of_stacks(packer(), 0, (stack for stack in usual_stacks() for _ in range(10))))
 
 
-def samples(name: str, count: int) -> Recording:
-    """Plain samples, at the sources of the real branches."""
-    def lines() -> Iterator[str]:
-        addresses = re.findall(r" 0x(\w+)/", usual_text("main"))
-        return (f" 4242 cycles:u: {address:>16}\n" for address in random.Random(1).choices(addresses, k=count))
-
-    return lambda: derived(name, packer(), usual_text("mmap"), lines)
+def compiler() -> tuple[Path, Path]:
+    binary, module = built("compiler") / "compiler-16", built("compiler") / "gun.ll"
+    return binary, saved("stacks-data-compiler", lambda: of_stacks(
+        binary, 0, stacks(traced(binary, "default<O2>", module, instructions=60_000_000))))
 
 
-def row(name: str, recording: Recording, *options: str, peer_options: tuple[str, ...] = ()) -> Row:
-    def commands() -> tuple[Command, Command]:
-        binary, folder = recording()
-        return ([ours("import"), "--binary", binary, *options, folder / "perf.text", "-o", "/dev/null"],
-                ["env", f"PATH={folder}:/usr/bin:/bin", llvm_tool("perf2bolt"), binary, *peer_options,
-                 "-p", folder / "perf.data", "-o", "/dev/null"])
+def addresses(count: int) -> list[int]:
+    """For plain samples: sources of the real branches."""
+    sources = [branch[0] for stack in itertools.islice(usual_stacks(), 0, None, 5) for branch in stack]
+    return random.Random(1).choices(sources, k=count)
+
+
+def samples(count: int) -> Recording:
+    def make() -> bytes:
+        event = Event()
+        records = (event.sample(address, time) for time, address in enumerate(addresses(count), 2))
+        return file_form([event], event.mappings(packer()) + with_rounds(records, 8192))
+
+    return lambda: (packer(), saved(f"samples-data-{count}", make))
+
+
+def samples_text() -> tuple[Path, Path]:
+    def make() -> bytes:
+        lines = "".join(f" 4242 cycles:u: {address:16x}\n" for address in addresses(1_000_000))
+        return ((usual_folder() / "mmap").read_text() + lines).encode()
+
+    return packer(), saved("samples-text", make)
+
+
+def row(name: str, recording: Recording, peer_options: tuple[str, ...] | None = ()) -> Row:
+    def commands() -> tuple[Command, Command | None]:
+        binary, path = recording()
+        own: Command = [ours("import"), "--binary", binary, "--format=fdata", path, "-o", "/dev/null"]
+        if peer_options is None:
+            return own, None
+        if not shutil.which("perf"):
+            raise Skip("perf is not installed")
+        return own, [llvm_tool("perf2bolt"), binary, *peer_options, "-p", path, "-o", "/dev/null"]
 
     return Row(name, commands, "perf2bolt 22")
 
 
 def several_files() -> tuple[Command, None]:
-    binary, folder = usual()
-    return [ours("import"), "--binary", binary, *[folder / "perf.text"] * 10, "-o", "/dev/null"], None
+    binary, path = usual()
+    return [ours("import"), "--binary", binary, "--format=fdata", *[path] * 10, "-o", "/dev/null"], None
 
 
 def merge_of_hosts(hosts: int) -> Callable[[], tuple[Command, None]]:
@@ -81,15 +104,15 @@ def merge_of_hosts(hosts: int) -> Callable[[], tuple[Command, None]]:
     return commands
 
 
-STACKS = {"small": small, "usual": usual, "tenfold": tenfold}
+STACKS = {"small": small, "usual": usual, "tenfold": tenfold, "compiler": compiler}
 SAMPLES = {"small": 20_000, "usual": 1_000_000, "tenfold": 10_000_000}
 
 ROWS = [
     *(row(f"import of branch stacks, {size}", recording) for size, recording in STACKS.items()),
-    row("import of branch stacks --for-bolt=22, usual", usual, "--for-bolt=22"),
     Row("import of branch stacks, ten usual files", several_files),
-    *(row(f"import of plain samples, {size}", samples(f"samples-{size}", count), peer_options=("--ba",))
-      for size, count in SAMPLES.items()),
+    row("import of branch stacks as text, usual", lambda: (packer(), usual_folder() / "perf.text"), None),
+    *(row(f"import of plain samples, {size}", samples(count), ("--ba",)) for size, count in SAMPLES.items()),
+    row("import of plain samples as text, usual", samples_text, None),
     *(Row(f"merge of pre-aggregated text, {size}", merge_of_hosts(hosts))
       for size, hosts in {"small": 2, "usual": 50, "tenfold": 500}.items()),
 ]

@@ -25,57 +25,63 @@ uint32_t counts_event(struct counts *counts, const char *name, const char *sourc
   return event;
 }
 
-/* The first segment of the newest image, which is nearly always all the code there is. */
+/* One segment of the newest image. A whole stack nearly always lies in one. */
 struct window {
   uint64_t start, size, base;
 };
 
-static struct window window_of(const struct task *process, const struct binary *binary) {
+static struct window window_at(const struct task *process, const struct binary *binary,
+                               uint64_t address) {
   const struct image *image = &process->images[process->image_count - 1];
-  const struct segment *segment = &binary->segments.items[0];
+  const struct segment *segment = &binary->segments.items[binary->segments.count - 1];
+  while (segment > binary->segments.items &&
+         address - image->base - segment->address >= segment->size)
+    segment--;
   uint64_t mapped = image->size > segment->address ? image->size - segment->address : 0;
   return (struct window){image->base + segment->address, MIN(segment->size, mapped), image->base};
 }
 
 /* The ELF address of the code at the run-time `address`, or TRACE_OUTSIDE. */
-static inline uint64_t translate(struct window window, const struct task *process,
-                                 const struct binary *binary, uint64_t address) {
-  if (__builtin_expect(address - window.start < window.size, 1))
-    return address - window.base;
+static uint64_t translate(const struct task *process, const struct binary *binary,
+                          uint64_t address) {
   const struct image *image = task_image_at(process, binary, address);
   return image ? address - image->base : TRACE_OUTSIDE;
+}
+
+static inline void add_branch(struct trace_sum *sum, uint64_t from, uint64_t to, uint64_t end,
+                              uint64_t flags) {
+  struct trace_slot *slot =
+      trace_sum_slot(sum, &(struct trace_key){{from, to, end}, TRACE_BRANCH_AND_FALL_THROUGH});
+  slot->count++;
+  slot->mispredictions += (flags & (PERF_MISPREDICTED | PERF_PREDICTED)) == PERF_MISPREDICTED;
 }
 
 void counts_add_stack(struct counts *counts, const struct binary *binary,
                       const struct task *process, const struct perf_sample *sample,
                       size_t skipped) {
-  struct window window = window_of(process, binary);
+  const struct perf_branch *branch = sample->branches, *past = branch + sample->branch_count;
+  struct window window = window_at(process, binary, branch->to);
   bool skips_kernel = !is_kernel(binary);
-  enum sample_use use = DROPPED_KERNEL;
+  enum sample_use use = skipped ? DROPPED_OUTSIDE : DROPPED_KERNEL;
+  for (; branch < past && skipped > 0; branch++)
+    skipped -= !(skips_kernel && branch_touches_kernel(branch));
   uint64_t end = TRACE_UNKNOWN; /* A fall-through ends at the next newer branch. */
-  for (size_t i = 0; i < sample->branch_count; i++) {
-    const struct perf_branch *branch = &sample->branches[i];
-    if (skips_kernel && branch_touches_kernel(branch))
-      continue;
-    if (use == DROPPED_KERNEL)
-      use = DROPPED_OUTSIDE;
-    if (skipped > 0) {
-      skipped--;
-      continue;
-    }
-    uint64_t from = translate(window, process, binary, branch->from);
-    uint64_t to = translate(window, process, binary, branch->to);
-    if (from != TRACE_OUTSIDE || to != TRACE_OUTSIDE) {
-      bool has_fall_through = to != TRACE_OUTSIDE && end != TRACE_OUTSIDE;
-      struct trace_key key = {{from, to, has_fall_through ? end : TRACE_UNKNOWN},
-                              TRACE_BRANCH_AND_FALL_THROUGH};
-      struct trace_slot *slot = trace_sum_slot(&counts->stacks, &key);
-      slot->count++;
-      slot->mispredictions +=
-          (branch->flags & (PERF_MISPREDICTED | PERF_PREDICTED)) == PERF_MISPREDICTED;
+  for (; branch < past; branch++) {
+    uint64_t from = branch->from, to = branch->to;
+    if (__builtin_expect(MAX(from - window.start, to - window.start) < window.size, 1)) {
+      add_branch(&counts->stacks, from - window.base, to - window.base, end, branch->flags);
+      end = from - window.base;
       use = SAMPLE_USED;
+    } else if (!(skips_kernel && branch_touches_kernel(branch))) {
+      from = translate(process, binary, from);
+      to = translate(process, binary, to);
+      bool is_inside = from != TRACE_OUTSIDE || to != TRACE_OUTSIDE;
+      if (is_inside)
+        add_branch(&counts->stacks, from, to, to == TRACE_OUTSIDE ? TRACE_UNKNOWN : end,
+                   branch->flags);
+      end = from == TRACE_OUTSIDE ? TRACE_UNKNOWN : from;
+      use = is_inside || use == SAMPLE_USED ? SAMPLE_USED : DROPPED_OUTSIDE;
     }
-    end = from;
   }
   counts->stack_uses[use]++;
 }

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+enum { ADDRESS_WIDTH = 16 };
+
 static bool send_sample(struct perf_text *reader, struct error *err) {
   reader->open = false;
   return reader->consumer->sample(reader->consumer->context, &reader->sample, err);
@@ -142,7 +144,7 @@ bool perf_text_line(struct perf_text *reader, enum part part, struct line text, 
                                                     : error_locate(err, reader->file, line);
 }
 
-/* The next three take only what is spaced as perf does it, and return the text after it, or NULL.
+/* The next four take only what is spaced as perf does it, and return the text after it, or NULL.
  */
 
 static inline const char *take_id(const char *at, uint32_t *id) {
@@ -168,6 +170,19 @@ static inline const char *take_event_and_ip(const char *at, struct name event, u
   return at + digits + 1;
 }
 
+/* A line that differs from the `last` one only in its address, which has the last 16 columns. Its
+ * end is known beforehand, so the processor can begin the next line while it works on this one. */
+static inline const char *take_repeated(const char *at, struct line last, uint64_t *ip) {
+  const char *column = at + last.length - ADDRESS_WIDTH - 1;
+  scan_vector bytes = scan_load(column);
+  unsigned blanks = scan_run(SCAN_BITS(bytes == ' '));
+  if (blanks == ADDRESS_WIDTH || scan_hex_bits(bytes) != (0xFFFFU << blanks & 0xFFFF) ||
+      column[ADDRESS_WIDTH] != '\n' || !scan_equal(at, last.text, (size_t)(column - at)))
+    return NULL;
+  *ip = scan_hex(column + blanks, ADDRESS_WIDTH - blanks);
+  return at + last.length;
+}
+
 static const char *take_bare_stack(struct perf_text *reader, const char *at) {
   const char *end = rawmemchr(at, '\n');
   struct line text = line_trim((struct line){at, (size_t)(end - at)});
@@ -186,14 +201,23 @@ bool perf_text_alike(struct perf_text *reader, struct input *in, bool only_known
   sample->location = (struct perf_location){.offset = PERF_UNKNOWN};
   const struct perf_consumer consumer = *reader->consumer;
   const char *start = in->cursor, *limit = start + MIN(*room, (uint64_t)(in->limit - start));
-  uint32_t id;
-  for (const char *at; in->cursor < limit && (at = take_id(in->cursor, &id)); in->cursor = at) {
-    if (only_known && id != sample->id && !consumer.knows(consumer.context, id))
-      break;
-    at = stacks ? take_bare_stack(reader, at) : take_event_and_ip(at, event, &sample->ip);
-    if (!at || at > limit)
-      break;
-    sample->id = id;
+  struct line last = {0};
+  for (const char *at; in->cursor < limit; in->cursor = at) {
+    if (!last.text || last.length > (size_t)(limit - in->cursor) ||
+        !(at = take_repeated(in->cursor, last, &sample->ip))) {
+      uint32_t id;
+      const char *fields = take_id(in->cursor, &id);
+      if (!fields || (only_known && id != sample->id && !consumer.knows(consumer.context, id)))
+        break;
+      at = stacks ? take_bare_stack(reader, fields) : take_event_and_ip(fields, event, &sample->ip);
+      if (!at || at > limit)
+        break;
+      sample->id = id;
+      bool has_column = !stacks && at - fields > ADDRESS_WIDTH + 2 &&
+                        at[-ADDRESS_WIDTH - 2] == ' ' &&
+                        !memchr(at - ADDRESS_WIDTH - 1, ':', ADDRESS_WIDTH);
+      last = (struct line){has_column ? in->cursor : NULL, (size_t)(at - in->cursor)};
+    }
     sample->line = ++in->line;
     if (!consumer.sample(consumer.context, sample, err))
       return false;
