@@ -125,7 +125,7 @@ def walked(objdump: str | Path, binary: Path, count: int) -> list[Branch]:
     Where the way on is unknown, the walk leaves the binary and comes back to the start of a function."""
     listing = subprocess.check_output([objdump, "-d", "--no-show-raw-insn", binary], text=True)
     starts = [int(address, 16) for address in re.findall(r"^(\w+) <[^$].*>:$", listing, re.MULTILINE)]
-    rows = re.findall(r"^ *(\w+):\s+(?:(?:rep|repz|bnd|notrack)\s+)?(\S+)(.*)", listing, re.MULTILINE)
+    rows = re.findall(r"^ *([0-9a-f]+): +\t(?:(?:rep|repz|bnd|notrack)\s+)?(\S+)(.*)", listing, re.MULTILINE)
     code = {int(row[0], 16): (row[1], row[2], int(after[0], 16)) for row, after in itertools.pairwise(rows)}
     chooser, outside = random.Random(1), 0x7000_0000_0000
     branches: list[Branch] = []

@@ -111,8 +111,8 @@ void counts_add_traces(struct counts *counts, const struct binary *binary,
         counts_event(counts, header->events.count ? header->events.items[0] : "", header->source);
     sum = &counts->events.items[event].samples;
   }
-  for (const struct trace *trace = profile->traces; trace < profile->traces + profile->trace_count;
-       trace++) {
+  for (size_t t = 0; t < profile->trace_count; t++) {
+    const struct trace *trace = &profile->traces[t];
     struct trace_key key = {.kind = trace->kind};
     for (unsigned i = 0; i < TRACE_ADDRESSES; i++)
       key.addresses[i] = trace_address(binary, trace, i);

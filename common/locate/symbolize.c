@@ -113,8 +113,16 @@ struct arrival {
   bool by_return;
 };
 
-static uint32_t edge_to_next(const struct cfg *cfg, uint32_t block) {
-  return cfg_edge_between(cfg, block, block + 1);
+/* The offset from which control can pass from `block` straight into the next one, or CFG_NONE. A
+ * computed `goto` whose targets are unknown may lead there too, unless only padding follows it. */
+static uint32_t way_to_next(const struct cfg *cfg, uint32_t block) {
+  uint32_t edge = cfg_edge_between(cfg, block, block + 1);
+  if (edge != CFG_NONE)
+    return cfg->edges[edge].source;
+  const struct instruction *last = cfg_last_instruction(cfg, block);
+  bool is_unknown_jump =
+      last->kind == INSTRUCTION_JUMP && last->is_indirect && !last->is_tail_call && !cfg->is_simple;
+  return is_unknown_jump && last[1].kind != INSTRUCTION_NOP ? last->offset : CFG_NONE;
 }
 
 static bool walk_graph(struct symbolizer *symbolizer, struct place start, uint64_t end,
@@ -128,14 +136,14 @@ static bool walk_graph(struct symbolizer *symbolizer, struct place start, uint64
   const struct cfg_block *block = &cfg->blocks[first];
   if (arrival.from_elsewhere && first > 0 && start.offset == block->offset &&
       (arrival.by_return || !(block->is_entry || block->is_landing_pad)) &&
-      edge_to_next(cfg, first - 1) != CFG_NONE &&
+      way_to_next(cfg, first - 1) != CFG_NONE &&
       instruction_is_call(cfg_last_instruction(cfg, first - 1)))
     first--;
   for (uint32_t at = first; at < last; at++)
-    if (edge_to_next(cfg, at) == CFG_NONE)
+    if (way_to_next(cfg, at) == CFG_NONE)
       return false;
   for (uint32_t at = first; at < last; at++)
-    add_record(symbolizer, (struct place){start.function, cfg->edges[edge_to_next(cfg, at)].source},
+    add_record(symbolizer, (struct place){start.function, way_to_next(cfg, at)},
                (struct place){start.function, cfg->blocks[at + 1].offset}, count, 0);
   return true;
 }
