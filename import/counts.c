@@ -2,22 +2,6 @@
 
 #include "locate/symbolize.h"
 
-struct header event_header(const char *event, const char *source) {
-  struct header header = {FORMAT_FDATA, .samples = true, .source = source, .events_source = source};
-  if (*event)
-    strings_add(&header.events, event);
-  return header;
-}
-
-bool events_are_same(const char *a, const char *b) {
-  struct header left = event_header(a, ""), right = event_header(b, "");
-  struct error ignored;
-  bool same = header_agrees(&left, &right, &ignored);
-  header_free(&left);
-  header_free(&right);
-  return same;
-}
-
 uint32_t counts_event(struct counts *counts, const char *name, const char *source) {
   uint32_t event = names_intern_string(&counts->event_names, name);
   if (event == counts->events.count)

@@ -62,11 +62,6 @@ struct counts {
   uint64_t preaggregated_records, lost_records, decoder_errors;
 };
 
-/* The header of plain samples of `event`, from the file `source`. The caller frees it. */
-struct header event_header(const char *event, const char *source);
-/* "cycles", "cycles:u:" and "cpu_core/cycles/:" are one event, as in a merge. "" fits any. */
-bool events_are_same(const char *a, const char *b);
-
 /* True for the events whose samples tell which data an instruction loaded. */
 static inline bool event_samples_memory(const char *event) {
   return strstr(event, "mem-loads") != NULL;

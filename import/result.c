@@ -108,13 +108,13 @@ static struct profile *for_release(const struct trace_sum *stacks,
 
 static bool add_event(struct header *header, const char *name, const char *source,
                       struct error *err) {
-  struct header own = event_header(name, source);
+  struct header own = {FORMAT_FDATA, .samples = true, .events = {(char **)&name, *name != '\0'},
+                       .source = source, .events_source = source};
   struct error conflict;
-  bool agrees = header_agrees(header, &own, &conflict);
-  if (agrees)
-    header_add(header, &own);
-  header_free(&own);
-  return agrees || error_set(err, "%s, so choose one with --event", conflict.message);
+  if (!header_agrees(header, &own, &conflict))
+    return error_set(err, "%s, so choose one with --event", conflict.message);
+  header_add(header, &own);
+  return true;
 }
 
 /* Loads that were sampled beside another event tell which data is hot, not which code. */

@@ -4,6 +4,7 @@
 #include "binary/bat.h"
 
 #include "base/cursor.h"
+#include "binary/by_address.h"
 #include "binary/tables.h"
 
 struct table_reader {
@@ -76,8 +77,7 @@ static uint64_t read_places(struct table_reader *reader, uint64_t start, uint64_
     reader->bytes.failed |= step > UINT32_MAX || address - start > UINT32_MAX;
     input = i < unmoved ? (address - start + skew) << 1 | (bits[i / 8] >> i % 8 & 1)
                         : input + cursor_leb128(&reader->bytes, true);
-    function->places[i] =
-        (struct bat_place){(uint32_t)(address - start), (uint32_t)input >> 1, input & 1};
+    function->places[i] = (struct bat_place){address - start, (uint32_t)input >> 1, input & 1};
     if (!function->places[i].is_branch) { /* The block's hash and index. */
       cursor_u64(&reader->bytes);
       take_number(reader);
@@ -143,15 +143,8 @@ const struct bat_function *bat_read(const struct binary *binary, struct arena *a
 }
 
 uint32_t bat_places_up_to(const struct bat_function *function, uint64_t offset) {
-  uint32_t low = 0, high = function->place_count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (function->places[middle].output <= offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
+  return (uint32_t)first_from(function->places, function->place_count, sizeof *function->places,
+                              offset + 1);
 }
 
 uint64_t bat_translate(const struct bat_function *function, uint64_t offset, bool is_source) {

@@ -7,7 +7,8 @@
 
 /* The start of a block, or a branch or call instruction. */
 struct bat_place {
-  uint32_t output, input; /* Offsets in the rewritten and in the original function. */
+  uint64_t output; /* The offset in the rewritten function. */
+  uint32_t input;  /* That in the original. */
   bool is_branch;
 };
 

@@ -3,60 +3,33 @@
  * Itanium C++ ABI's "Exception Handling Tables" the second. */
 #include "binary/unwind.h"
 
+#include "base/cursor.h"
+
 #include <dwarf.h>
-
-/* Bytes that lie at `address`. Reading past their end gives zeros and sets `failed`. */
-struct cursor {
-  const unsigned char *next, *end;
-  uint64_t address;
-  bool failed;
-};
-
-static uint64_t read_fixed(struct cursor *cursor, size_t size) {
-  uint64_t value = 0;
-  if ((size_t)(cursor->end - cursor->next) < size) {
-    cursor->failed = true;
-    return 0;
-  }
-  memcpy(&value, cursor->next, size);
-  cursor->next += size;
-  cursor->address += size;
-  return value;
-}
-
-static uint64_t read_leb128(struct cursor *cursor, bool is_signed) {
-  uint64_t value = 0, byte;
-  unsigned shift = 0;
-  do {
-    byte = read_fixed(cursor, 1);
-    value |= shift < 64 ? (byte & 0x7F) << shift : 0;
-    shift = MIN(shift + 7, 64);
-  } while (byte & 0x80);
-  return is_signed && (byte & 0x40) && shift < 64 ? value | ~(uint64_t)0 << shift : value;
-}
 
 static uint64_t read_number(struct cursor *cursor, unsigned encoding) {
   switch (encoding & 0x0F) {
   case DW_EH_PE_uleb128:
   case DW_EH_PE_sleb128:
-    return read_leb128(cursor, encoding & DW_EH_PE_signed);
+    return cursor_leb128(cursor, encoding & DW_EH_PE_signed);
   case DW_EH_PE_udata2:
-    return read_fixed(cursor, 2);
+    return cursor_number(cursor, 2);
   case DW_EH_PE_sdata2:
-    return (uint64_t)(int16_t)read_fixed(cursor, 2);
+    return (uint64_t)(int16_t)cursor_number(cursor, 2);
   case DW_EH_PE_udata4:
-    return read_fixed(cursor, 4);
+    return cursor_number(cursor, 4);
   case DW_EH_PE_sdata4:
-    return (uint64_t)(int32_t)read_fixed(cursor, 4);
+    return (uint64_t)(int32_t)cursor_number(cursor, 4);
   default:
-    return read_fixed(cursor, 8);
+    return cursor_number(cursor, 8);
   }
 }
 
-static uint64_t read_pointer(struct cursor *cursor, unsigned encoding) {
+/* A byte of the cursor lies in memory at `shift` plus its pointer. */
+static uint64_t read_pointer(struct cursor *cursor, unsigned encoding, uint64_t shift) {
   if (encoding == DW_EH_PE_omit)
     return 0;
-  uint64_t place = cursor->address, value = read_number(cursor, encoding);
+  uint64_t place = (uintptr_t)cursor->at + shift, value = read_number(cursor, encoding);
   return value && (encoding & 0x70) == DW_EH_PE_pcrel ? place + value : value;
 }
 
@@ -70,25 +43,24 @@ static struct encodings read_encodings(const Dwarf_CIE *cie, uint64_t offset) {
   struct encodings found = {offset, DW_EH_PE_absptr, DW_EH_PE_omit};
   if (cie->augmentation[0] != 'z')
     return found;
-  struct cursor data = {cie->augmentation_data,
-                        cie->augmentation_data + cie->augmentation_data_size};
+  struct cursor data = {cie->augmentation_data, cie->augmentation_data_size};
   for (const char *letter = cie->augmentation; *letter; letter++) {
     if (*letter == 'R')
-      found.address = (unsigned)read_fixed(&data, 1);
+      found.address = (unsigned)cursor_number(&data, 1);
     else if (*letter == 'L')
-      found.lsda = (unsigned)read_fixed(&data, 1);
+      found.lsda = (unsigned)cursor_number(&data, 1);
     else if (*letter == 'P')
-      read_pointer(&data, (unsigned)read_fixed(&data, 1));
+      read_pointer(&data, (unsigned)cursor_number(&data, 1), 0);
   }
   return found;
 }
 
 static void add_entry(struct binary_tables *tables, const struct encodings *encodings,
-                      struct cursor fde) {
-  struct unwind_entry entry = {read_pointer(&fde, encodings->address)};
+                      struct cursor fde, uint64_t shift) {
+  struct unwind_entry entry = {read_pointer(&fde, encodings->address, shift)};
   entry.size = read_number(&fde, encodings->address);
-  if (encodings->lsda != DW_EH_PE_omit && read_leb128(&fde, false) > 0)
-    entry.lsda = read_pointer(&fde, encodings->lsda);
+  if (encodings->lsda != DW_EH_PE_omit && cursor_leb128(&fde, false) > 0)
+    entry.lsda = read_pointer(&fde, encodings->lsda, shift);
   if (!fde.failed && entry.address != 0 && entry.size != 0)
     *ARRAY_PUSH(tables->unwind_entries) = entry;
 }
@@ -109,9 +81,9 @@ void unwind_read(struct binary *binary) {
       continue;
     }
     size_t cie = FIRST_FROM(cies, entry.fde.CIE_pointer);
-    uint64_t address = section->header.sh_addr + (uint64_t)(entry.fde.start - section->bytes);
+    struct cursor fde = {entry.fde.start, (size_t)(entry.fde.end - entry.fde.start)};
     if (cie < cies.count && cies.items[cie].offset == entry.fde.CIE_pointer)
-      add_entry(tables, &cies.items[cie], (struct cursor){entry.fde.start, entry.fde.end, address});
+      add_entry(tables, &cies.items[cie], fde, section->header.sh_addr - (uintptr_t)section->bytes);
   }
   free(cies.items);
   SORT_BY_ADDRESS(tables->unwind_entries);
@@ -124,18 +96,20 @@ void unwind_call_sites(const struct binary *binary, uint64_t address, call_site_
       entry && entry->lsda ? binary_bytes(binary, entry->lsda, &count) : NULL;
   if (!bytes)
     return;
-  struct cursor table = {bytes, bytes + count, entry->lsda};
-  unsigned base_encoding = (unsigned)read_fixed(&table, 1);
-  uint64_t base = base_encoding == DW_EH_PE_omit ? address : read_pointer(&table, base_encoding);
-  if (read_fixed(&table, 1) != DW_EH_PE_omit)
-    read_leb128(&table, false); /* Where the table of types ends. */
-  unsigned encoding = (unsigned)read_fixed(&table, 1);
-  uint64_t length = read_leb128(&table, false);
-  table.end = table.next + MIN(length, (uint64_t)(table.end - table.next));
-  while (table.next < table.end && !table.failed) {
+  struct cursor table = {bytes, count};
+  unsigned base_encoding = (unsigned)cursor_number(&table, 1);
+  uint64_t base = base_encoding == DW_EH_PE_omit
+                      ? address
+                      : read_pointer(&table, base_encoding, entry->lsda - (uintptr_t)bytes);
+  if (cursor_number(&table, 1) != DW_EH_PE_omit)
+    cursor_leb128(&table, false); /* Where the table of types ends. */
+  unsigned encoding = (unsigned)cursor_number(&table, 1);
+  uint64_t length = cursor_leb128(&table, false);
+  table.left = MIN(length, table.left);
+  while (table.left > 0) {
     uint64_t start = address + read_number(&table, encoding);
     uint64_t end = start + read_number(&table, encoding), pad = read_number(&table, encoding);
-    read_leb128(&table, false); /* The action. */
+    cursor_leb128(&table, false); /* The action. */
     if (pad != 0 && !table.failed)
       *ARRAY_PUSH(*sites) = (struct call_site){start, end, base + pad};
   }

@@ -109,6 +109,11 @@ static bool same_events(const struct header *a, const struct header *b) {
   return same;
 }
 
+bool events_are_same(const char *a, const char *b) {
+  return same_events(&(struct header){.events = {(char **)&a, *a != '\0'}},
+                     &(struct header){.events = {(char **)&b, *b != '\0'}});
+}
+
 static bool refuse_events(const struct header *a, const struct header *b, struct error *err) {
   struct text lists[2] = {{0}};
   const struct header *sides[] = {a, b};

@@ -54,6 +54,8 @@ enum location header_location(const struct header *header);
 
 /* True if counts under the two headers may be added; otherwise `err` names both sources. */
 bool header_agrees(const struct header *a, const struct header *b, struct error *err);
+/* "cycles", "cycles:u:" and "cpu_core/cycles/:" spell one event. "" fits any. */
+bool events_are_same(const char *a, const char *b);
 /* How many different events the header names; spellings of one event count once. */
 size_t header_count_events(const struct header *header);
 /* Folds `from` into `into`, with a result that no order changes. They must agree. */
