@@ -7,6 +7,7 @@
 #include "io/each_file.h"
 
 #include <elf.h>
+#include <stdio.h>
 
 /* Skylake, which records this many branches, can garble the newest two. perf2bolt notices that in
  * the code it disassembles, but not in a binary that BOLT wrote; there it drops them. */
@@ -77,8 +78,13 @@ static bool finish(struct recording *recording, uint64_t line, struct error *err
   bool sampled = counts->plain_uses[SAMPLE_USED] > 0 || counts->stack_uses[SAMPLE_USED] > 0;
   if (!identity_conclude(&recording->identity, recording->mapped, sampled, recording->file,
                          recording->first_sample_line ? recording->first_sample_line : line,
-                         recording->warnings, err))
+                         recording->warnings, err)) {
+    size_t length = strlen(err->message);
+    if (!recording->mapped && counts->lost_records > 0)
+      snprintf(err->message + length, sizeof err->message - length,
+               "; or perf lost its mapping among other records, and needs larger buffers (-m)");
     return false;
+  }
   if (!sampled)
     strings_add_format(recording->warnings, "%s: warning: no sample lies in the binary %s",
                        recording->file, recording->settings->binary->path);

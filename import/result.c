@@ -182,25 +182,24 @@ static bool check_format(const struct counts *counts, const struct import_settin
   return true;
 }
 
-/* This also runs if the output is pre-aggregated text, for the figures of the summary. */
-static struct profile *convert(struct counts *counts, const struct import_settings *settings,
-                               const struct profile *traces, bool to_fdata,
-                               struct symbolize_report *report, string_list *warnings,
-                               struct error *err) {
+/* Branch stacks are converted even if the output is pre-aggregated text, since only that shows
+ * whether they fit the code. Sets `*fdata`, which may stay NULL unless it is the output. */
+static bool convert(struct counts *counts, const struct import_settings *settings,
+                    const struct profile *traces, bool to_fdata, struct profile **fdata,
+                    struct symbolize_report *report, string_list *warnings, struct error *err) {
   const char *file = counts->stack_source ? counts->stack_source : counts->plain_source;
-  struct symbolize_options options = {
-      settings->threads, file && !settings->quiet && !settings->code_problem, &counts->memory};
-  if (!to_fdata && !options.wants_density)
-    return NULL;
-  struct profile *fdata = symbolize(traces, settings->binary, options, report, err);
-  if (fdata && to_fdata && traces->header.samples)
+  if (!to_fdata && (!counts->stack_source || settings->code_problem))
+    return true;
+  struct symbolize_options options = {settings->threads,
+                                      !settings->quiet && !settings->code_problem, &counts->memory};
+  if (!(*fdata = symbolize(traces, settings->binary, options, report, err)))
+    return !to_fdata;
+  if (traces->header.samples)
     drop(counts->plain_uses, DROPPED_NO_FUNCTION, report->outside);
-  if (fdata && file && (counts->stack_source || counts->preaggregated_source) &&
-      !symbolize_check(report, file, settings->binary, warnings, err)) {
-    profile_free(fdata);
-    return NULL;
-  }
-  return fdata;
+  if (settings->ignore_build_id)
+    report->false_sources = 0;
+  return !(counts->stack_source || counts->preaggregated_source) ||
+         symbolize_check(report, file, settings->binary, warnings, err);
 }
 
 struct profile *result_build(struct counts *counts, const struct import_settings *settings,
@@ -220,11 +219,13 @@ struct profile *result_build(struct counts *counts, const struct import_settings
   if (check_format(counts, settings, to_fdata, err) &&
       (stacks || gather_samples(counts, &header, &samples, err))) {
     struct profile *split = stacks && !to_fdata ? for_release(&counts->stacks, settings) : NULL;
-    struct profile *traces = finish_traces(stacks ? &counts->stacks : &samples, &header);
-    struct profile *fdata = convert(counts, settings, traces, to_fdata, &report, warnings, err);
-    profile = to_fdata ? fdata : split ? split : traces;
-    profile_free(profile == fdata ? NULL : fdata);
-    profile_free(profile == traces ? NULL : traces);
+    struct profile *traces = finish_traces(stacks ? &counts->stacks : &samples, &header),
+                   *fdata = NULL;
+    if (convert(counts, settings, traces, to_fdata, &fdata, &report, warnings, err))
+      profile = to_fdata ? fdata : stacks ? split : traces;
+    struct profile *made[] = {split, traces, fdata};
+    for (size_t i = 0; i < COUNT_OF(made); i++)
+      profile_free(made[i] == profile ? NULL : made[i]);
   }
   header_free(&header);
   trace_sum_free(&samples);

@@ -42,10 +42,15 @@ static bool add_found(struct file_list *list, FTS *walk, FTSENT *found, struct w
   return err->kind == ERROR_ACCESS; /* Reading it will say so again, and may be skipped. */
 }
 
+/* So that messages come in one order on every file system. */
+static int compare_names(const FTSENT **a, const FTSENT **b) {
+  return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
 static bool add_directory(struct file_list *list, const char *path, struct weight weight,
                           struct error *err) {
-  FTS *walk =
-      fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+  FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
+                       compare_names);
   if (!walk)
     return error_from_errno(err, path);
   bool ok = true;

@@ -11,6 +11,9 @@
 #include "binary/bat.h"
 #include "binary/cfg.h"
 
+/* With fewer branches than this, a few odd ones could pass for another build. */
+enum { FEWEST_SOURCES = 50 };
+
 struct function_counts {
   uint32_t symbol_plus_one; /* In the sum. */
   bool needs_graph;
@@ -198,8 +201,14 @@ static void add_trace(struct symbolizer *symbolizer, const struct trace *trace) 
   if (trace_has_branch(trace->kind, trace->addresses)) {
     struct place from = place_of(binary, trace, 0), to = place_of(binary, trace, 1);
     arrival.from_elsewhere = from.function != to.function;
-    arrival.by_return |=
-        from.function != NO_FUNCTION && binary_has_return_at(binary, trace->addresses[0]);
+    struct instruction source;
+    if (from.function != NO_FUNCTION) {
+      bool decoded = binary_instruction_at(binary, trace->addresses[0], &source);
+      arrival.by_return |= decoded && source.kind == INSTRUCTION_RETURN;
+      symbolizer->report->sources++;
+      symbolizer->report->false_sources +=
+          !decoded || source.kind == INSTRUCTION_PLAIN || source.kind == INSTRUCTION_NOP;
+    }
     if (count_as(symbolizer, trace, from.function != NO_FUNCTION || to.function != NO_FUNCTION) &&
         !arrival.by_return)
       add_record(symbolizer, original_place(symbolizer, from, true),
@@ -332,6 +341,12 @@ bool symbolize_check(const struct symbolize_report *report, const char *file,
     return error_at(err, file, 0,
                     "no address lies in a function of %s; give the binary that was profiled",
                     binary->path);
+  /* In the right build that happens only at an interrupt, or in code that was patched. */
+  if (report->sources >= FEWEST_SOURCES && report->false_sources > report->sources / 2)
+    return error_at(
+        err, file, 0,
+        "most branches start where %s has no branch instruction; give the binary that was profiled",
+        binary->path);
   if (report->outside > report->inside)
     strings_add_format(warnings, "%s: warning: most of the weight lies outside the functions of %s",
                        file, binary->path);

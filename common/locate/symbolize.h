@@ -13,6 +13,8 @@ struct symbolize_report {
   /* Fall-throughs that start and end in functions, and those of them that the code does not allow.
    */
   uint64_t fall_throughs, mismatches;
+  /* Distinct records whose branch starts in a function, and those where the code has no branch. */
+  uint64_t sources, false_sources;
   /* How often the samples cover each byte of a function, on average: the least such figure among
    * the best-covered functions that hold 99% of the weight. 0 if it is not known. */
   double density;

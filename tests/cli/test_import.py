@@ -394,6 +394,7 @@ class Faults(PieCase):
         self.assertIn("perf.txt:2: the last line has no newline", self.refused(self.mmap + sample(self.price)[:-2]))
 
     def test_never_an_empty_profile(self):
+        self.assertIn("the file is empty", self.refused("\n"))
         for text in (self.mmap, self.mmap + sample(LIBRARY), self.mmap + stack([])):
             self.assertIn("no profile to write", self.refused(text))
 

@@ -113,6 +113,7 @@ class Forms(DataCase):
         done = self.run_import(self.binary, self.file(self.one + lost + self.event.sample(self.price, misc=5)))
         self.assertEqual(done.stdout, ONE_SAMPLE)
         self.assertIn("lost records: 7;", done.stderr)
+        self.assertIn("perf lost its mapping", self.refused(self.file(lost + self.event.sample(self.price))))
 
 
 class Order(DataCase):
@@ -137,7 +138,7 @@ class Faults(DataCase):
         whole = self.file(self.one, features={12: names((self.event, "cycles:u")), 20: bytes(40)})
         for length in range(8, len(whole), 19):
             self.assertIn("cut off", self.refused(whole[:length]), length)
-        for records in (self.one[:-4], self.compressed(self.one[:-4]),
+        for records in (self.one[:-4], self.compressed(self.one[:-4]), record(82, b"") + self.one,
                         record(82, b"") + self.one + END_OF_ROUND + self.event.sample(self.price)):
             self.assertIn("cut off", self.refused(pipe_form([self.event], records)))
 
@@ -146,7 +147,10 @@ class Faults(DataCase):
 
     def test_hardware_traces_and_folders(self):
         self.assertIn("--itrace", self.refused(self.file(record(71, bytes(40)))))
-        self.assertIn("--threads", self.refused(self.file(self.one, features={24: words(1)})))
+        self.write("folder/data", self.file(self.mapped, features={24: words(1)}))
+        for thread in range(8):
+            self.write(f"folder/data.{thread}", self.event.sample(self.price))
+        self.assertIn("--threads", self.boltprof("import", "--binary", self.binary, "folder", status=2).stderr)
 
     def test_absurd_sizes(self):
         def capped():

@@ -11,7 +11,7 @@ from perf_text import PIE, ImportCase, fdata_records
 class RealPerf(ImportCase):
     def record(self, *command, options=()):
         perf.need_perf()
-        self.command("perf", "record", "-N", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, *options, *command)
+        self.command("perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, *options, *command)
 
     def ask_perf(self, *arguments):
         return self.command("perf", *arguments, "-i", "perf.data").stdout
@@ -24,21 +24,30 @@ class RealPerf(ImportCase):
         for options in ((), ("-z",), ("--buildid-mmap",), ("--per-thread",), ("-g", "-d", "--sample-cpu"), ("-m", 1),
                         ("--call-graph=dwarf,1024", "-z"), ("-e", "task-clock", "-e", "page-faults/period=1/")):
             with self.subTest(options):
-                self.record(binary, "sort", 20, options=("-B", *options) if len(options) > 1 else options)
+                self.record(binary, "sort", 20, options=("-B", *options))
                 text = self.script("--show-task-events", "-G", "-F", "pid,event,ip")
                 ours = self.boltprof("import", "--binary", binary, "--event=cpu-clock", "perf.data")
                 theirs = self.run_import(binary, text, "--event=cpu-clock")
                 self.assertEqual(ours.stdout, theirs.stdout)
                 self.assertEqual(*(re.findall(r"samples: .*|dropped .*", done.stderr) for done in (ours, theirs)))
 
+    def test_a_recording_that_was_killed(self):
+        perf.need_perf()
+        binary = example_program.binary(flags=PIE)
+        self.command("perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", "-e", "cpu-clock", "sh", "-c",
+                     "sleep 0.1; kill -9 $PPID", status=-9)
+        self.assertIn("was killed", self.boltprof("import", "--binary", binary, "perf.data", status=2).stderr)
+
     def test_a_pipe_and_another_build(self):
         perf.need_perf()
         binary = example_program.binary(flags=PIE)
-        for options in ("", "-z"):
-            self.shell(f"perf record -N {options} -e cpu-clock -F 5000 -o - sh -c '{binary} sort 20 >/dev/null' "
+        for options in ("-z", ""):
+            self.shell(f"perf record -N --no-bpf-event {options} -e cpu-clock -F 5000 -o - sh -c '{binary} sort 20 >/dev/null' "
                        f"| tee perf.data | boltprof-import --binary {binary} -o piped")
             text = self.script("--show-task-events", "-F", "pid,event,ip")
             self.assertEqual(self.read("piped"), self.run_import(binary, text).stdout)
+        self.shell(f"perf inject -b < perf.data | boltprof-import --binary {binary} -o injected")
+        self.assertEqual(self.read("injected"), self.read("piped"))
         self.record(binary, "sort", 20)
         done = self.boltprof("import", "--binary", example_program.binary(2, PIE), "perf.data", status=2)
         self.assertIn("has the build-id", done.stderr)

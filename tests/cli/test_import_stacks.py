@@ -71,6 +71,22 @@ class BranchStacks(ImportCase):
         self.assert_same_fdata(binary, perf.mapping(binary), perf.stacks_of(branches))
         self.assertIn("another build", self.run_import(binary, self.read("perf.txt"), "-q", "--format=fdata").stderr)
 
+    def test_stacks_of_another_build(self):
+        binary, mmap, main = self.recording()
+        other = example_program.binary(flags=("-no-pie", "-O1"))
+        for options in ((), ("-q", "--format=fdata")):
+            self.assertIn("has no branch instruction", self.refusal(other, mmap + main, *options))
+        self.assertIn("do not fit the code", self.run_import(other, mmap + main, "--ignore-build-id").stderr)
+
+    def test_a_computed_goto_to_the_next_instruction(self):
+        perf.need_x86()
+        self.write("goto.s", ".globl f\n.type f,@function\nf: push %rbx; test %edi,%edi; jz 2f; jmp *%rsi\n"
+                             "1: inc %eax\n2: dec %edi; jnz 1b; pop %rbx; ret\n.size f,.-f\n")
+        self.command(tool("gcc"), "-nostdlib", "-no-pie", "-Wl,-q,-e,f", "goto.s", "-o", "goto")
+        start = perf.symbols(self.dir / "goto")["f"]
+        done = self.run_import("goto", f"F {start:x} {start + 7:x} 3\n")
+        self.assertEqual(done.stdout, "1 f 3 1 f 5 0 3\n1 f 5 1 f 7 0 3\n")
+
     def test_every_kind_of_preaggregated_record(self):
         binary = example_program.binary()
         branches = perf.taken_branches(binary, "sort")[-3000:]
@@ -104,6 +120,7 @@ class BranchStacks(ImportCase):
                 self.assertTrue(any(0 <= target - cold < 256 for _, target in branches))
                 samples = "".join(perf.sample(target) for _, target in branches)
                 self.run_import(bolted, mmap + samples, "-o", "ours.fdata")
+                self.assert_as_on_the_original(binary)
                 self.assert_samples_as_on_the_original(binary)
         whole = bolted.read_bytes()
         table = whole.index(b"\1\0\0\0BOLT\0") + 12

@@ -59,7 +59,7 @@ struct reader {
   struct perf_chunk *packed, *unpacked;
   ZSTD_DCtx *zstd;
   uint64_t packed_size, unpacked_size;
-  bool marks_setup, has_rounds, round_has_samples;
+  bool marks_setup, has_rounds, has_sampled_rounds, round_has_samples;
 };
 
 static bool cut_off(const struct reader *reader, struct error *err) {
@@ -171,6 +171,7 @@ static bool take_record(struct reader *reader, struct perf_chunk *chunk,
     return perf_decode_build_ids(&reader->decoder, (struct cursor){record, header.size}, err);
   case RECORD_END_OF_ROUND:
     reader->has_rounds = true;
+    reader->has_sampled_rounds |= reader->round_has_samples;
     reader->round_has_samples = false;
     return perf_queue_end_round(&reader->queue, err);
   case RECORD_HARDWARE_TRACE:
@@ -262,9 +263,10 @@ static bool read_records(struct reader *reader, struct error *err) {
     if (!take_records(reader, chunk, err))
       return false;
   }
-  /* A pipe has no end marker, but perf record closes every round that it writes. */
-  bool open_round =
-      reader->fd < 0 && reader->marks_setup && reader->has_rounds && reader->round_has_samples;
+  /* A pipe has no end marker, but perf record closes every round that it writes. perf inject puts
+   * all samples after the last round. */
+  bool open_round = reader->fd < 0 && reader->marks_setup && reader->round_has_samples &&
+                    (reader->has_sampled_rounds || !reader->has_rounds);
   if (open_round || reader->to_skip > 0 || reader->packed->used < reader->packed->filled ||
       (reader->unpacked && reader->unpacked->used < reader->unpacked->filled))
     return cut_off(reader, err);

@@ -193,6 +193,8 @@ bool perf_read(struct input *in, const struct perf_consumer *consumer, struct er
     return perf_data_read(in, consumer, err);
   struct line next;
   bool ok = input_peek_content(in, &next, err);
+  if (ok && !next.text)
+    return error_at(err, in->name, 1, "the file is empty; if perf wrote it, see what perf said");
   for (bool more = ok; more; more = ok && next.text) {
     struct perf_text reader = {consumer, in->name};
     ok = (line_starts_with(next, magic) ? read_sections : read_plain_text)(in, &reader, err) &&
