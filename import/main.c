@@ -135,6 +135,7 @@ static bool run(struct request *request, struct error *err) {
   bool ok = true;
   for (size_t i = 0; ok && i < count; i++) {
     targets.settings[i] = request->settings;
+    targets.settings[i].real_path = targets.settings[i].code_problem = NULL;
     ok = open_binary(request->binaries.items[i], &targets.settings[i], err);
   }
   for (size_t i = 0; ok && i < request->inputs.count; i++)

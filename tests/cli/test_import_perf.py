@@ -11,7 +11,8 @@ from perf_text import PIE, ImportCase, fdata_records
 class RealPerf(ImportCase):
     def record(self, *command, options=()):
         perf.need_perf()
-        self.command("perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000, *options, *command)
+        self.command("perf", "record", "-N", "--no-bpf-event", "-o", "perf.data", "-e", "cpu-clock", "-F", 5000,
+                     *options, *command)
 
     def ask_perf(self, *arguments):
         return self.command("perf", *arguments, "-i", "perf.data").stdout
@@ -42,8 +43,8 @@ class RealPerf(ImportCase):
         perf.need_perf()
         binary = example_program.binary(flags=PIE)
         for options in ("-z", ""):
-            self.shell(f"perf record -N --no-bpf-event {options} -e cpu-clock -F 5000 -o - sh -c '{binary} sort 20 >/dev/null' "
-                       f"| tee perf.data | boltprof-import --binary {binary} -o piped")
+            self.shell(f"perf record -N --no-bpf-event {options} -e cpu-clock -F 5000 -o - "
+                       f"sh -c '{binary} sort 20 >/dev/null' | tee perf.data | boltprof-import --binary {binary} -o piped")
             text = self.script("--show-task-events", "-F", "pid,event,ip")
             self.assertEqual(self.read("piped"), self.run_import(binary, text).stdout)
         self.shell(f"perf inject -b < perf.data | boltprof-import --binary {binary} -o injected")

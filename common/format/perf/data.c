@@ -281,7 +281,7 @@ static bool read_events(struct reader *reader, const struct file_header *header,
       header->attributes.size % header->attribute_size)
     return perf_damaged(&reader->decoder, "the list of events", err);
   struct text buffer = {0}, id_buffer = {0};
-  struct cursor attributes, ids;
+  struct cursor attributes = {0}, ids = {0};
   uint64_t id_bytes = 0;
   bool ok = read_section(reader, header->attributes, &buffer, &attributes, err);
   while (ok && attributes.left > 0) {
@@ -302,9 +302,9 @@ static bool read_events(struct reader *reader, const struct file_header *header,
 /* After the records stands the place of each feature that the file has. */
 static bool read_features(struct reader *reader, const struct file_header *header,
                           struct error *err) {
-  struct section row = {header->records.offset + header->records.size, sizeof row}, place;
+  struct section row = {header->records.offset + header->records.size, sizeof row}, place = {0};
   struct text buffer = {0};
-  struct cursor bytes;
+  struct cursor bytes = {0};
   bool ok = true;
   for (unsigned feature = 0; ok && feature < FEATURE_COUNT; feature++) {
     if (!(header->features[feature / 64] >> feature % 64 & 1))
@@ -325,7 +325,7 @@ static bool read_file(struct reader *reader, struct error *err) {
   if (fstat(reader->fd, &status) != 0)
     return error_from_errno(err, reader->in->name);
   reader->file_size = (uint64_t)status.st_size;
-  struct file_header header;
+  struct file_header header = {0};
   if (!read_at(reader, (struct section){0, sizeof header}, &header, err))
     return false;
   if (header.size < sizeof header)
@@ -356,7 +356,7 @@ static bool read_copy(struct reader *reader, const void *start, struct error *er
 }
 
 static bool read_either_form(struct reader *reader, struct error *err) {
-  struct file_header header;
+  struct file_header header = {0};
   size_t got;
   if (!read_stream(reader, &header, PIPE_HEADER_SIZE, &got, err))
     return false;
