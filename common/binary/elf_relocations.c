@@ -134,11 +134,12 @@ static void read_data_relocations(struct binary *binary, const struct section *t
   Elf64_Sym symbol;
   for (size_t i = 0; read_entry(table, i, &relocation, sizeof relocation); i++) {
     uint32_t type = ELF64_R_TYPE(relocation.r_info);
-    if (type == types.distance)
+    /* On x86-64 a distance may be from its table's start, so its relocation names no true place. */
+    if (type == types.distance && binary->machine == EM_X86_64)
       *ARRAY_PUSH(binary->tables->relative_data) = relocation.r_offset;
     else if (type == types.relative)
       add_label(binary, (uint64_t)relocation.r_addend, 0);
-    else if (type == types.absolute && relocation.r_addend != 0 &&
+    else if ((type == types.absolute || type == types.distance) && relocation.r_addend != 0 &&
              read_symbol(binary, table, &relocation, &symbol))
       add_label(binary, symbol.st_value + (uint64_t)relocation.r_addend, relocation.r_offset);
   }

@@ -84,7 +84,7 @@ static void add_call(const struct locator *locator, const struct cfg *cfg,
            (record.to = binary_function_at(cfg->binary, instruction->target)) != NO_FUNCTION)
     record.to_offset = instruction->target - cfg->binary->functions.items[record.to].address;
   /* YAML lists a jump to the function's own start as a call too. */
-  if (!instruction->has_jump_table || record.to != cfg->function)
+  if (!instruction->has_jump_table || record.to != cfg->function || record.to_offset != 0)
     add_record(part, record);
 }
 

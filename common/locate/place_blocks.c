@@ -9,6 +9,7 @@
 
 struct placing {
   const struct locator *locator;
+  uint32_t function;
   struct function_counts *counts;
   uint32_t *order; /* The graph's block for each id; NULL in address order. */
   uint32_t id_count;
@@ -52,13 +53,44 @@ static bool place_calls(const struct placing *placing, const struct block *liste
   return true;
 }
 
+/* The hash leaves out jumps within the function. Depth-first ids do not depend on the layout
+ * either, so BOLT keeps the counts of blocks that were only moved, and gained or lost a jump by
+ * that. */
+static bool has_length(const struct placing *placing, uint32_t b, uint32_t length) {
+  const struct cfg *cfg = placing->counts->cfg;
+  const struct cfg_block *block = &cfg->blocks[b];
+  if (length == 0 || length == block->instruction_count)
+    return true;
+  if (!placing->order || block->edge_count == 0 || cfg_last_instruction(cfg, b)->has_jump_table)
+    return false;
+  bool falls_through = cfg->edges[block->first_edge + block->edge_count - 1].fall_through;
+  return length == (falls_through ? block->instruction_count + 1 : block->instruction_count - 1);
+}
+
+/* perf2bolt joins a jump that it cannot follow to every block that data points to. llvm-bolt has no
+ * such edges, and their counts are kept as fdata has them. */
+static bool place_guessed_edge(const struct placing *placing, uint32_t from, uint32_t to,
+                               struct edge_count count) {
+  struct function_counts *counts = placing->counts;
+  const struct cfg *cfg = counts->cfg;
+  const struct instruction *jump = cfg_last_instruction(cfg, from);
+  if (cfg->is_simple || jump->kind != INSTRUCTION_JUMP || !jump->is_indirect)
+    return false;
+  if (count.count > 0)
+    *ARRAY_PUSH(counts->calls) =
+        (struct call_count){(uint32_t)(jump - cfg->instructions), placing->function,
+                            cfg->blocks[to].offset, count.count, count.mispredictions};
+  counts->blocks[to] = count_add(counts->blocks[to], count.count);
+  return true;
+}
+
 static bool place_block(const struct placing *placing, const struct block *listed) {
   struct function_counts *counts = placing->counts;
   uint32_t b = block_with_id(placing, listed->id);
   if (b == CFG_NONE)
     return false;
   const struct cfg_block *block = &counts->cfg->blocks[b];
-  if (listed->instructions != 0 && listed->instructions != block->instruction_count)
+  if (!has_length(placing, b, listed->instructions))
     return counts_stale(counts,
                         "block %" PRIu32 " has %" PRIu32 " instructions in the binary and %" PRIu32
                         " in the profile",
@@ -74,8 +106,8 @@ static bool place_block(const struct placing *placing, const struct block *liste
     uint32_t to = block_with_id(placing, successor->target);
     if (to == CFG_NONE)
       return false;
-    if (!counts_add_edge(counts, b, to,
-                         (struct edge_count){successor->count, successor->mispredictions}))
+    struct edge_count count = {successor->count, successor->mispredictions};
+    if (!counts_add_edge(counts, b, to, count) && !place_guessed_edge(placing, b, to, count))
       return counts_stale(counts, "nothing leads from block %" PRIu32 " to block %" PRIu32,
                           listed->id, successor->target);
   }
@@ -102,7 +134,7 @@ bool place_blocks(const struct locator *locator, uint32_t function,
     return counts_stale(counts,
                         "it has %" PRIu32 " blocks in the binary and %" PRIu32 " in the profile",
                         cfg->block_count, own->nblocks);
-  struct placing placing = {locator, counts, NULL, cfg->block_count};
+  struct placing placing = {locator, function, counts, NULL, cfg->block_count};
   if (locator->profile->header.dfs_order) {
     placing.order = allocate(cfg->block_count, sizeof *placing.order);
     placing.id_count = cfg_dfs_order(cfg, placing.order);
@@ -112,6 +144,11 @@ bool place_blocks(const struct locator *locator, uint32_t function,
     fits = place_block(&placing, &own->blocks[i]);
   sort_nearly_sorted(counts->calls.items, counts->calls.count, sizeof *counts->calls.items,
                      compare_calls);
+  /* Nor does llvm-bolt call such a function stale. */
+  if (!fits && !cfg->is_simple) {
+    counts->fit = FIT_UNDECODED;
+    strcpy(counts->reason, "BOLT cannot follow its jumps, and perf2bolt may have guessed other edges");
+  }
   free(placing.order);
   return fits;
 }

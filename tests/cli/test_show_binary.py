@@ -7,7 +7,7 @@ from collections import Counter
 
 import constructs
 import example_program
-from harness import tool
+from harness import llvm_tool, tool
 from test_show import ShowCase, fields
 
 INLINED, INLINING = constructs.line_of("the inlined line"), constructs.line_of("the inlining line")
@@ -38,6 +38,39 @@ class Counts(BinaryCase):
     def test_both_numberings_of_blocks_give_the_same_counts(self):
         self.assertEqual(self.code(constructs.yaml_profile(22, "--profile-use-dfs"), "."),
                          self.code(constructs.yaml_profile(22), "."))
+
+    def test_blocks_that_only_moved_keep_their_depth_first_ids(self):
+        bodies = {"old": "je 1f; inc %edi; jmp 2f; 1: dec %edi; 2: ret",
+                  "new": "jne 1f; dec %edi; jmp 2f; 1: inc %edi; 2: ret"}
+        for name, body in bodies.items():
+            self.write("a.s", f".globl main; .type main, @function; main: {body}; .size main, . - main\n")
+            self.command(tool("gcc"), "-Wl,-q", "a.s", "-o", name)
+        self.write("a", "1 main 0 1 main 2 0 7\n1 main 0 1 main 6 0 3\n")
+        bolt = llvm_tool("llvm-bolt", 22), "-o", "/dev/null"
+        self.command(*bolt, "old", "--data=a", "--profile-use-dfs", "-w", "a.yaml")
+        self.assertNotIn("stale", self.command(*bolt, "new", "--data=a.yaml").stderr)
+        counts = {instruction["text"]: instruction["count"]
+                  for instruction in self.instructions(self.code("a.yaml", "main", "new")["main"])}
+        self.assertEqual([counts["inc %edi"], counts["dec %edi"]], [7, 3])
+
+    def test_yaml_from_perf2bolt_with_a_jump_that_llvm_bolt_cannot_follow(self):
+        """The table's address reaches the jump through a copy. perf2bolt guesses its edges all the same."""
+        self.write("a.s", """
+            .globl main; .type main, @function
+            main: lea table(%rip), %rdx; jmp 1f
+            1: movslq (%rdx,%rdi,4), %rax; mov %rdx, %rcx; add %rcx, %rax; jmp *%rax
+            2: ret
+            3: ret
+            .size main, . - main
+            .section .rodata; table: .long 2b - table, 3b - table\n""")
+        self.command(tool("gcc"), "-Wl,-q", "a.s", "-o", "app")
+        main = int(self.code(self.write("a", "0 x 0 1 main 0 0 1\n"), "main", "app")["main"]["address"], 16)
+        self.write("a.pa", f"B {main + 0x13:x} {main + 0x16:x} 5 0\n")
+        self.command(llvm_tool("perf2bolt", 22), "app", "--pa", "-p", "a.pa", "-o", "a.fdata", "-w", "a.yaml")
+        self.assertIn("bid: 3, cnt: 5", self.read("a.yaml"))
+        for profile in ("a.fdata", "a.yaml"):
+            blocks = self.code(profile, "main", "app")["main"]["blocks"]
+            self.assertEqual([block["count"] for block in blocks[1:]], [5, 0, 5])
 
     def test_the_listing(self):
         text = self.show("--binary", constructs.binary("fixed"), "--function", "^(jump_table|with_cold_part)$",
