@@ -247,9 +247,13 @@ static struct profile *add_harmless_stale(struct binary_sum *sum, struct profile
   return finish_records(&sum->fitting, &sum->header, saturated);
 }
 
+bool binary_sums_has_input(const struct binary_sums *sums, size_t binary) {
+  return sums->list[binary].header.format != FORMAT_EMPTY;
+}
+
 struct profile *binary_sums_finish(struct binary_sums *sums, size_t binary, string_list *warnings) {
   struct binary_sum *sum = &sums->list[binary];
-  if (sum->header.format == FORMAT_EMPTY)
+  if (!binary_sums_has_input(sums, binary))
     return NULL;
   bool saturated = false;
   struct profile *profile = finish_records(&sum->fitting, &sum->header, &saturated);

@@ -32,6 +32,7 @@ void fitted_input_free(struct fitted_input *input);
 /* Fails if the input's counts are of another kind than those of the sum. */
 bool binary_sums_add(struct binary_sums *sums, const struct fitted_input *input,
                      struct weight weight, string_list *warnings, struct error *err);
+bool binary_sums_has_input(const struct binary_sums *sums, size_t binary);
 /* The sum for one binary, with the names that profile_to_fdata() gives; NULL if it got no input. */
 struct profile *binary_sums_finish(struct binary_sums *sums, size_t binary, string_list *warnings);
 

@@ -6,6 +6,7 @@
 #include "builds/local_names.h"
 #include "io/each_file.h"
 #include "merge/normalize.h"
+#include "merge/onto/onto_binary.h"
 #include "merge/onto/onto_yaml.h"
 #include "merge/progress.h"
 
@@ -26,7 +27,8 @@ struct fleet {
   size_t next_job, skipped;
   bool has_content, has_failed;
   struct header header;
-  struct yaml_builds builds; /* For --onto. */
+  struct yaml_builds builds;       /* For --onto. */
+  struct onto_binary *onto_binary; /* NULL unless the target is a binary. */
   struct progress progress;
 
   string_list *messages;
@@ -41,14 +43,28 @@ static bool converts_all(const struct fleet *fleet) {
   return fleet->binary_sums && fleet->options->binary.to_fdata;
 }
 
+/* With --onto, YAML is sorted by its hashes unless it is to become fdata. */
+static bool goes_to_yaml_builds(const struct fleet *fleet, const struct header *header) {
+  return fleet->options->onto && !converts_all(fleet) &&
+         (!fleet->onto_binary || header->format == FORMAT_YAML);
+}
+
+/* With --onto and no old binary, an input need not fit the target. Addresses have no names. */
+static bool goes_by_name(const struct fleet *fleet, const struct header *header) {
+  return fleet->onto_binary && fleet->options->binary.binaries.count == 1 &&
+         header_location(header) != LOCATION_ADDRESS;
+}
+
 /* Other formats than fdata stay as they are, unless they are all converted. */
 static bool goes_to_binary_sum(const struct fleet *fleet, const struct header *header) {
-  return converts_all(fleet) || (fleet->binary_sums && header_location(header) == LOCATION_OFFSET);
+  return converts_all(fleet) || fleet->onto_binary ||
+         (fleet->binary_sums && header_location(header) == LOCATION_OFFSET);
 }
 
 /* The first file sets the header that the others are held against, so threads must not pick it. */
 static bool admits_in_order(const struct fleet *fleet) {
-  return !fleet->has_failed && (fleet->options->onto || !fleet->has_content);
+  return !fleet->has_failed &&
+         ((fleet->options->onto && !converts_all(fleet)) || !fleet->has_content);
 }
 
 /* Every job calls this once. False if the merge must stop. */
@@ -60,9 +76,9 @@ static bool admit(struct fleet *fleet, size_t job, enum outcome outcome, struct 
   if (admits_in_order(fleet))
     pthread_cond_broadcast(&fleet->advanced);
   bool ok = outcome != FILE_FAILED;
-  if (outcome == FILE_COUNTS && fleet->options->onto)
+  if (outcome == FILE_COUNTS && goes_to_yaml_builds(fleet, &loader->header))
     ok = fleet->has_failed || yaml_builds_add(&fleet->builds, loader, weight, err);
-  else if (outcome == FILE_COUNTS && !converts_all(fleet) &&
+  else if (outcome == FILE_COUNTS && !converts_all(fleet) && !fleet->onto_binary &&
            (ok = header_agrees(&fleet->header, &loader->header, err)))
     header_add(&fleet->header, &loader->header);
   fleet->next_job++;
@@ -85,7 +101,20 @@ static bool read_file(struct loader *loader, const char *path, struct error *err
 static bool fits_a_binary(const struct fleet *fleet, const struct loader *loader,
                           struct fitted_input *input, struct error *err) {
   return !fleet->binary_sums || loader->header.format == FORMAT_EMPTY ||
+         goes_by_name(fleet, &loader->header) ||
          binary_sums_fit(fleet->binary_sums, &loader->file, input, err);
+}
+
+static bool add_file(struct fleet *fleet, struct loader *loader, const struct fitted_input *fitted,
+                     struct weight weight, string_list *warnings, struct error *err) {
+  if (goes_to_yaml_builds(fleet, &loader->header))
+    return true; /* admit() has added it. */
+  if (goes_by_name(fleet, &loader->header))
+    return onto_binary_add_by_name(fleet->onto_binary, fleet->binary_sums, &loader->file, weight,
+                                   warnings, err);
+  return goes_to_binary_sum(fleet, &loader->header)
+             ? binary_sums_add(fleet->binary_sums, fitted, weight, warnings, err)
+             : loader_commit(loader, weight, err);
 }
 
 static bool merge_file(void *context, size_t job, unsigned thread, string_list *warnings,
@@ -122,10 +151,8 @@ static bool merge_file(void *context, size_t job, unsigned thread, string_list *
   bool ok = admit(fleet, job, outcome, loader, weight, err);
   if (ok && outcome == FILE_COUNTS && fleet->census)
     census_add(fleet->census, number, &loader->file, loader->log.file, position);
-  if (ok && outcome == FILE_COUNTS && !options->onto)
-    ok = goes_to_binary_sum(fleet, &loader->header)
-             ? binary_sums_add(fleet->binary_sums, &fitted, weight, warnings, err)
-             : loader_commit(loader, weight, err);
+  if (ok && outcome == FILE_COUNTS)
+    ok = add_file(fleet, loader, &fitted, weight, warnings, err);
   fitted_input_free(&fitted);
   return ok;
 }
@@ -184,7 +211,7 @@ static bool refuse_builds(const struct fleet *fleet, struct error *err) {
 static bool name_functions_once(struct fleet *fleet, size_t files, struct error *err) {
   const struct binary_options *binary = &fleet->options->binary;
   if (fleet->binary_sums)
-    return !profile_has_blocks(fleet->result) ||
+    return !profile_has_blocks(fleet->result) || fleet->onto_binary ||
            fold_aliases(fleet->result, binary->binaries.items[0], err);
   struct error doubt;
   if (local_names_fold(fleet->result, &doubt))
@@ -206,8 +233,11 @@ static bool finish(struct fleet *fleet, size_t files, struct error *err) {
     strings_add(messages, "warning: no input has any record, so the output is empty");
   if (fleet->skipped > 0)
     strings_add_format(messages, "warning: left out %zu of %zu files", fleet->skipped, files);
-  if (fleet->options->onto)
-    fleet->result = onto_yaml(&fleet->builds, &fleet->options->reader, messages, err);
+  if (fleet->onto_binary)
+    fleet->result = onto_binary_finish(fleet->onto_binary, fleet->binary_sums, &fleet->builds,
+                                       &fleet->options->reader, messages, err);
+  else if (fleet->options->onto)
+    fleet->result = onto_yaml(&fleet->builds, NULL, &fleet->options->reader, messages, err);
   else if (fleet->has_content && goes_to_binary_sum(fleet, &fleet->header))
     fleet->result = binary_sums_finish(fleet->binary_sums, 0, messages);
   else
@@ -236,11 +266,13 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
       .binary_sums = has_binary ? binary_sums_new(&options->binary,
                                                   threads_for(options->threads, SIZE_MAX) / threads)
                                 : NULL,
+      .onto_binary =
+          has_binary && options->onto ? onto_binary_new(&options->binary, options->threads) : NULL,
       .lock = PTHREAD_MUTEX_INITIALIZER,
       .advanced = PTHREAD_COND_INITIALIZER,
-      .progress = progress_start(files),
+      .progress = progress_start("merging", files, "files"),
       .messages = messages};
-  bool ok = (!options->onto ||
+  bool ok = (!options->onto || has_binary ||
              yaml_builds_aim(&fleet.builds, fleet.loaders, options->onto, messages, err)) &&
             read_all(&fleet, files, err);
   progress_end(&fleet.progress);
@@ -251,6 +283,7 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   if (ok && !(ok = finish(&fleet, files, err)))
     profile_free(fleet.result);
   census_free(fleet.census);
+  onto_binary_free(fleet.onto_binary);
   binary_sums_free(fleet.binary_sums);
   loaders_free(fleet.loaders, loaders);
   header_free(&fleet.header);

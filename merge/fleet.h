@@ -9,7 +9,8 @@
 struct fleet_options {
   unsigned threads; /* 0 for all usable cores. */
   bool skip_bad, allow_mixed_builds, normalize;
-  const char *onto; /* The profile that names the build to merge onto, or NULL. */
+  /* The profile or binary to merge onto, or NULL. A binary is also the first in `binary`. */
+  const char *onto;
   struct binary_options binary;
   struct reader_options reader;
 };

@@ -9,6 +9,10 @@
 #include "merge/print_counts.h"
 #include "model/release.h"
 
+#include <elf.h>
+#include <errno.h>
+#include <unistd.h>
+
 struct merge_options {
   const char *output;
   string_list inputs, lists, weighted_inputs, binaries;
@@ -30,26 +34,56 @@ static bool option_format(const struct option *option, const char *value, struct
          error_set(err, "expected fdata; only llvm-bolt can write the hashes of YAML");
 }
 
+/* A stream is taken for a profile, as it cannot be looked into twice. */
+static bool is_elf_file(const char *path) {
+  struct stat status;
+  char magic[SELFMAG] = "";
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+  if (!file)
+    return false;
+  bool is_elf = fread(magic, 1, SELFMAG, file) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+  fclose(file);
+  return is_elf;
+}
+
+static bool add_binary(struct merge_options *options, const char *path, struct error *err) {
+  struct stat output, input;
+  if (options->output && stat(options->output, &output) == 0 && stat(path, &input) == 0 &&
+      output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+    return error_at(err, path, 0, "-o would overwrite this binary");
+  struct binary *binary = file_fit_open_binary(path, err);
+  if (!binary)
+    return false;
+  *ARRAY_PUSH(options->fleet.binary.binaries) = binary;
+  const struct binary *first = options->fleet.binary.binaries.items[0];
+  return binary->machine == first->machine ||
+         error_at(err, path, 0, "it is for another processor than %s", first->path);
+}
+
 static bool open_binaries(struct merge_options *options, struct error *err) {
   enum { USUAL_MAX_STALE = 1 };
   struct fleet_options *fleet = &options->fleet;
-  if (options->binaries.count == 0)
-    return fleet->binary.max_stale < 0 || error_set(err, "--max-stale needs --binary");
-  if (fleet->onto || options->binaries.count > 1)
-    return error_set(err, "--binary takes one binary, and does not go with --onto");
-  if (fleet->allow_mixed_builds)
+  bool onto_binary = fleet->onto && is_elf_file(fleet->onto);
+  if (options->binaries.count == 0 && fleet->binary.max_stale >= 0)
+    return error_set(err, "--max-stale needs --binary");
+  if (options->binaries.count == 0 && !onto_binary)
+    return true;
+  if (fleet->onto && !onto_binary)
+    return error_at(err, fleet->onto, 0, "%s; with --binary, --onto takes the new binary",
+                    access(fleet->onto, R_OK) == 0 ? "this is not an ELF file" : strerror(errno));
+  if (!onto_binary && options->binaries.count > 1)
+    return error_set(err, "several binaries need --onto, to say which one the result is for");
+  fleet->binary.to_fdata |= onto_binary && options->binaries.count > 0;
+  if (fleet->allow_mixed_builds && !onto_binary)
     program_say("warning: --allow-mixed-builds has no effect with --binary; see --max-stale");
   if (fleet->binary.to_fdata && fleet->reader.sum_keys.count > 0)
     program_say("warning: --sum-key has no effect on fdata");
   if (fleet->binary.max_stale < 0)
     fleet->binary.max_stale = USUAL_MAX_STALE;
-  for (size_t i = 0; i < options->binaries.count; i++) {
-    struct binary *binary = file_fit_open_binary(options->binaries.items[i], err);
-    if (!binary)
-      return false;
-    *ARRAY_PUSH(fleet->binary.binaries) = binary;
-  }
-  return true;
+  bool ok = !onto_binary || add_binary(options, fleet->onto, err);
+  for (size_t i = 0; ok && i < options->binaries.count; i++)
+    ok = add_binary(options, options->binaries.items[i], err);
+  return ok;
 }
 
 static bool has_asked_format(const struct profile *profile, const struct merge_options *options,
@@ -115,7 +149,8 @@ static int run(const string_list *arguments) {
        &options.lists},
       {"j", "N", "use N threads, not all cores", option_number, &fleet->threads},
       {"skip-bad", NULL, "leave out damaged files, and name them", option_flag, &fleet->skip_bad},
-      {"binary", "BIN", "take only inputs that fit BIN", option_strings, &options.binaries},
+      {"binary", "BIN", "take only inputs that fit BIN; repeat for --onto", option_strings,
+       &options.binaries},
       {"max-stale", "PERCENT", "the stale weight that still fits; 1 by default", option_percent,
        &fleet->binary.max_stale},
       {"format", "fdata", "with --binary: add up any formats as fdata", option_format,
@@ -128,7 +163,7 @@ static int run(const string_list *arguments) {
        &options.weighted_inputs},
       {"normalize", NULL, "first scale each input to a total of 10^9", option_flag,
        &fleet->normalize},
-      {"onto", "TARGET", "YAML: carry other builds onto the build of TARGET", option_string,
+      {"onto", "TARGET", "carry all builds onto TARGET: a binary, or YAML", option_string,
        &fleet->onto},
       {"keep", "PERCENT", "keep the hottest functions, up to this share", option_share,
        &options.keep},

@@ -6,8 +6,8 @@
 
 static const double interval = 0.1;
 
-struct progress progress_start(size_t total) {
-  return (struct progress){.enabled = program_on_terminal(stderr), .total = total};
+struct progress progress_start(const char *action, size_t total, const char *things) {
+  return (struct progress){action, things, .enabled = program_on_terminal(stderr), .total = total};
 }
 
 void progress_step(struct progress *progress) {
@@ -20,7 +20,8 @@ void progress_step(struct progress *progress) {
     return;
   progress->next_time = seconds + interval;
   progress->shown = true;
-  fprintf(stderr, "\rmerging: %zu of %zu files", progress->done, progress->total);
+  fprintf(stderr, "\r%s: %zu of %zu %s", progress->action, progress->done, progress->total,
+          progress->things);
 }
 
 void progress_end(struct progress *progress) {

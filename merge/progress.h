@@ -5,14 +5,15 @@
 #include <stddef.h>
 
 struct progress {
+  const char *action, *things;
   bool enabled, shown;
   size_t done, total;
   double next_time;
 };
 
 /* It stays silent unless standard error is a terminal. */
-struct progress progress_start(size_t total);
-/* Counts one more file. One thread at a time. */
+struct progress progress_start(const char *action, size_t total, const char *things);
+/* Counts one more. One thread at a time. */
 void progress_step(struct progress *progress);
 /* Wipes the line. */
 void progress_end(struct progress *progress);

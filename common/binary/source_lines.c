@@ -217,6 +217,11 @@ static size_t add_frames(struct source_lines *lines, struct unit *unit, uint64_t
     Dwarf_Die *entry = &unit->scopes.items[s].entry;
     const char *mangled = string_attribute(lines, entry, DW_AT_linkage_name);
     frames[count - 1].function = mangled ? mangled : string_attribute(lines, entry, DW_AT_name);
+    Dwarf_Attribute attribute;
+    Dwarf_Word line = 0;
+    lines->call->dwarf_formudata(
+        lines->call->dwarf_attr_integrate(entry, DW_AT_decl_line, &attribute), &line);
+    frames[count - 1].function_line = (uint32_t)line;
     s = unit->scopes.items[s].parent;
     if (s == NO_SCOPE || count == room || !(frames[count] = call_site_of(lines, unit, entry)).file)
       break;

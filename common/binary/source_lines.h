@@ -11,6 +11,7 @@ struct source_line {
   /* Only from source_lines_stack(): the function that holds the line, mangled if the DWARF has
    * that name. May be NULL. */
   const char *function;
+  uint32_t function_line; /* Where that is declared, or 0. */
 };
 
 /* NULL if there is no debug information. The binary must outlive the result. */

@@ -53,21 +53,72 @@ static void part_free(struct yaml_part *part) {
   free(part->current);
 }
 
-static struct profile *join_builds(struct yaml_builds *builds, struct yaml_join *join,
-                                   string_list *messages, struct error *err) {
+static void add_part(struct yaml_join *join, struct profile *profile) {
+  struct yaml_part part = start_part(profile);
+  if (is_of_target(&part, &join->target))
+    header_add(&join->header, &profile->header);
+  else
+    memset(part.current, false, profile->function_count);
+  *ARRAY_PUSH(join->parts) = part;
+}
+
+/* We cannot compute BOLT's hashes, so a function counts as current if it fits the code. */
+static void add_renamed_part(struct yaml_join *join, struct profile *profile,
+                             const struct namesakes *namesakes) {
+  struct renaming renaming = renaming_find(namesakes, profile);
+  rename_blocks(profile, namesakes->binary, &renaming);
+  renaming_free(&renaming);
+  struct yaml_part part = {profile, allocate(profile->function_count, sizeof(bool)), true};
+  if (header_hashes_comparable(&profile->header, &join->header)) {
+    find_fitting(profile, namesakes->binary, part.current);
+    header_add(&join->header, &profile->header);
+  }
+  *ARRAY_PUSH(join->parts) = part;
+}
+
+/* The result has the newest kind of hashes among the inputs. */
+static void choose_hashes(struct header *header, const struct yaml_builds *builds) {
+  const struct header *best = &builds->list.items[0].header;
+  for (size_t i = 1; i < builds->list.count; i++) {
+    const struct header *other = &builds->list.items[i].header;
+    if (other->xxh3 != best->xxh3 ? other->xxh3 : other->dfs_order < best->dfs_order)
+      best = other;
+  }
+  header_add(header, best);
+}
+
+static void name_binary(struct header *header, const struct binary *binary) {
+  free(header->build_id);
+  header->build_id = copy_string(binary->build_id ? binary->build_id : "<unknown>");
+  header->mixes_build_ids = false;
+  header->source = binary->path;
+}
+
+static struct profile *join_builds(struct yaml_builds *builds, const struct namesakes *namesakes,
+                                   struct yaml_join *join, string_list *messages,
+                                   struct error *err) {
   join->magnification = yaml_builds_magnify(builds);
-  join->target = start_part(yaml_build_finish(&builds->target, &join->saturated));
-  header_add(&join->header, &builds->target.header);
+  if (namesakes) {
+    choose_hashes(&join->header, builds);
+  } else {
+    join->target = start_part(yaml_build_finish(&builds->target, &join->saturated));
+    header_add(&join->header, &builds->target.header);
+  }
   size_t others = 0;
   for (size_t i = 0; i < builds->list.count; i++) {
-    struct yaml_part part = start_part(yaml_build_finish(&builds->list.items[i], &join->saturated));
-    if (is_of_target(&part, &join->target))
-      header_add(&join->header, &part.profile->header);
+    struct profile *profile = yaml_build_finish(&builds->list.items[i], &join->saturated);
+    if (namesakes)
+      add_renamed_part(join, profile, namesakes);
     else
-      memset(part.current, false, part.profile->function_count);
-    others += memchr(part.current, false, part.profile->function_count) != NULL;
-    *ARRAY_PUSH(join->parts) = part;
+      add_part(join, profile);
+    struct yaml_part *part = &join->parts.items[i];
+    part->is_other =
+        memchr(part->current, false, profile->function_count) ||
+        (namesakes && build_ids_conflict(profile->header.build_id, namesakes->binary->build_id));
+    others += part->is_other;
   }
+  if (namesakes)
+    name_binary(&join->header, namesakes->binary);
   struct profile *result = yaml_join_run(join, err);
   if (result && others > 0)
     report(join, others, messages);
@@ -79,8 +130,9 @@ static struct profile *join_builds(struct yaml_builds *builds, struct yaml_join 
   return result;
 }
 
-struct profile *onto_yaml(struct yaml_builds *builds, const struct reader_options *reader,
-                          string_list *messages, struct error *err) {
+struct profile *onto_yaml(struct yaml_builds *builds, const struct namesakes *namesakes,
+                          const struct reader_options *reader, string_list *messages,
+                          struct error *err) {
   struct yaml_join join = {.reader = reader};
   struct yaml_build *first = builds->list.items;
   yaml_builds_warn(builds, &reader->sum_keys, messages);
@@ -90,7 +142,7 @@ struct profile *onto_yaml(struct yaml_builds *builds, const struct reader_option
   else if (builds->list.count == 1 && first->fits_target && !was_carried(&first->header))
     result = yaml_build_finish(first, &join.saturated);
   else
-    result = join_builds(builds, &join, messages, err);
+    result = join_builds(builds, namesakes, &join, messages, err);
   if (result)
     loader_warn_of_result(result, join.saturated, messages);
   return result;

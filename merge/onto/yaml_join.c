@@ -19,7 +19,7 @@ struct member {
   const char *name; /* In the result. */
   struct function *function;
   struct profile *profile;
-  bool current, is_target, exact;
+  bool current, is_reported, is_target, exact;
   uint64_t code_weight; /* Of all the members with this name and hash. */
 };
 
@@ -189,7 +189,8 @@ static void list_members(const struct yaml_part *part, const struct profile *ref
     /* Under another kind of hash, an equal one would be no proof of the same code. */
     if (!comparable && function->hash)
       function->hash = ~function->hash;
-    *ARRAY_PUSH(*members) = (struct member){name, function, profile, part->current[f]};
+    *ARRAY_PUSH(*members) = (struct member){name, function, profile, part->current[f],
+                                            part->is_other && (part->renamed || !part->current[f])};
   }
   matching_free(&matching);
 }
@@ -242,7 +243,7 @@ static uint64_t gather_members(struct yaml_join *join, const struct function *pa
     struct function *function = member->function;
     uint64_t *outcome = admit(first, member, pattern) ? &join->exact : &join->rescaled;
     outcome = known ? outcome : &join->left;
-    *outcome = count_add(*outcome, member->current ? 0 : function->weight);
+    *outcome = count_add(*outcome, member->is_reported ? function->weight : 0);
     function->name = member->name;
     if (!member->exact)
       heat = count_add(heat, heat_for(pattern, function));

@@ -7,6 +7,7 @@ struct yaml_part {
   struct profile *profile;
   bool *current; /* By function: it is known to have the target's code. */
   bool renamed;  /* Its functions have the target's names already. */
+  bool is_other; /* It is not wholly of the target's build, so its weight is reported. */
 };
 
 struct yaml_join {
@@ -16,7 +17,7 @@ struct yaml_join {
   uint64_t magnification;  /* The parts' counts are this many times too large. */
   const struct reader_options *reader;
 
-  /* Results: the weight of the functions that were not current, by what became of it. */
+  /* Results: the weight of the other builds, by what became of it. */
   uint64_t exact, rescaled, left;
   bool has_old_code, saturated;
 };
