@@ -9,14 +9,18 @@ from harness import FLEETS, Command, Row, corpus, fleet, llvm_tool, made, ours, 
 Inputs = Callable[[], list[Path]]
 
 
+def recorded() -> list[Path]:
+    return sorted(corpus().glob("compiler-16.*.fdata"))
+
+
 def shuffled() -> list[Path]:
     def make(folder: Path) -> None:
-        for path in sorted(fleet("fdata-large").iterdir())[:12]:
+        for path in recorded():
             lines = path.read_bytes().splitlines(keepends=True)
             random.Random(path.name).shuffle(lines)
             (folder / path.name).write_bytes(b"".join(lines))
 
-    return [made("shuffled", make)]
+    return [made("shuffled-recorded", make)]
 
 
 def wrapped() -> list[Path]:
@@ -57,7 +61,9 @@ ROWS = [
     *(row for name in FLEETS for row in fleet_rows(name)),
     against_peer("two compiler YAML files",
                  lambda: [corpus() / f"compiler-16.{job}.yaml" for job in ("gun-O2", "enough-O3")]),
-    against_peer("shuffled fdata", shuffled),
+    against_peer("the compiler's fdata files", recorded),
+    against_peer("two compiler fdata files", lambda: recorded()[:2]),
+    against_peer("the compiler's fdata files, shuffled", shuffled),
     against_peer("wrapped YAML", wrapped),
     against_peer("public clang fdata", lambda: [public() / "clang.fdata"]),
     against_peer("public clang YAML", lambda: [public() / "clang.yaml"]),

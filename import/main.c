@@ -89,15 +89,16 @@ static bool open_binary(const char *path, struct import_settings *settings, stru
 }
 
 static bool write_profiles(const struct targets *targets, const char *output, struct error *err) {
+  struct write_options options = {targets->settings->threads};
   if (targets->count == 1 && !(output && is_folder(output)))
-    return profile_write(targets->profiles[0], output, err);
+    return profile_write(targets->profiles[0], output, options, err);
   bool ok = mkdir(output, 0777) == 0 || errno == EEXIST || error_from_errno(err, output);
   for (size_t i = 0; ok && i < targets->count; i++) {
     const struct profile *profile = targets->profiles[i];
     struct text path = {0};
     text_add_format(&path, "%s/%s.%s", output, basename(targets->settings[i].binary->path),
                     profile->header.format == FORMAT_FDATA ? "fdata" : "preagg");
-    ok = profile_write(profile, text_string(&path), err);
+    ok = profile_write(profile, text_string(&path), options, err);
     text_free(&path);
   }
   return ok;

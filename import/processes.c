@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { SMALLEST_PAGE = 4096, HUGE_PAGE = 2 << 20, MOST_IMAGES = 1024 };
+enum { SMALLEST_PAGE = 4096, MOST_IMAGES = 1024 };
 
 /* The bases of the images that lie in one stretch of addresses. */
 struct region {

@@ -253,19 +253,20 @@ struct profile *fleet_merge(struct file_list *inputs, const struct fleet_options
   unsigned threads = threads_for(options->threads, files), loaders = threads;
   for (size_t i = 0; options->normalize && i < files; i++)
     loaders += inputs->files.items[i].size == SIZE_UNKNOWN;
+  struct reader_options reading = options->reader;
+  reading.threads = threads_for(options->threads, SIZE_MAX);
   bool has_binary = options->binary.binaries.count > 0;
   bool compares_builds = files > 1 && !options->allow_mixed_builds && !options->onto && !has_binary;
   struct fleet fleet = {
       .files = inputs->files.items,
       .options = options,
       .normalizer = {allocate(files, sizeof(uint64_t)), files},
-      .loaders = loaders_new(loaders, &options->reader),
+      .loaders = loaders_new(loaders, &reading),
       .threads = threads,
       .loader_count = loaders,
       .census = compares_builds ? census_new(loaders, false) : NULL,
-      .binary_sums = has_binary ? binary_sums_new(&options->binary,
-                                                  threads_for(options->threads, SIZE_MAX) / threads)
-                                : NULL,
+      .binary_sums =
+          has_binary ? binary_sums_new(&options->binary, reading.threads / threads) : NULL,
       .onto_binary =
           has_binary && options->onto ? onto_binary_new(&options->binary, options->threads) : NULL,
       .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -113,7 +113,9 @@ static bool deliver(struct profile *profile, const struct merge_options *options
                     const struct stat *expected, struct error *err) {
   /* As in merge-fdata, -q and --print apply to YAML alone. */
   bool yaml = profile->header.format == FORMAT_YAML;
-  if (!(yaml && options->quiet) && !profile_replace(profile, options->output, expected, err))
+  if (!(yaml && options->quiet) &&
+      !profile_write(profile, options->output,
+                     (struct write_options){options->fleet.threads, expected}, err))
     return false;
   if (yaml)
     print_counts(stderr, profile, options->print);

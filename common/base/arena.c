@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-enum { FIRST_CHUNK = 1024, LARGEST_CHUNK = 1 << 20 };
+enum { FIRST_CHUNK = 1024, LARGEST_DOUBLED = 512 << 10, HEADROOM = 64 };
 
 struct arena_chunk {
   struct arena_chunk *previous;
+  void *adopted;
 };
 
 void *arena_allocate(struct arena *arena, size_t count, size_t size) {
@@ -16,7 +17,9 @@ void *arena_allocate(struct arena *arena, size_t count, size_t size) {
     out_of_memory();
   bytes = (bytes + 7) & ~(size_t)7;
   if (bytes > arena->room || !arena->next) {
-    size_t room = MAX(bytes, MIN(arena->size + FIRST_CHUNK, LARGEST_CHUNK));
+    /* With its header, a large chunk fills whole huge pages. */
+    size_t large = (arena->size / 4 / HUGE_PAGE + 1) * HUGE_PAGE - HEADROOM;
+    size_t room = MAX(bytes, arena->size < LARGEST_DOUBLED ? arena->size + FIRST_CHUNK : large);
     struct arena_chunk *chunk = allocate(1, sizeof *chunk + room + ARENA_PADDING);
     chunk->previous = arena->chunks;
     *arena = (struct arena){chunk, (char *)(chunk + 1), room, arena->size + room};
@@ -36,6 +39,12 @@ char *arena_copy_string(struct arena *arena, const char *string) {
   return arena_copy(arena, string, strlen(string));
 }
 
+void arena_adopt(struct arena *arena, void *block) {
+  struct arena_chunk *chunk = allocate(1, sizeof *chunk);
+  *chunk = (struct arena_chunk){arena->chunks, block};
+  arena->chunks = chunk;
+}
+
 void arena_take(struct arena *arena, struct arena *from) {
   struct arena_chunk **oldest = &from->chunks;
   while (*oldest)
@@ -50,6 +59,7 @@ void arena_free(struct arena *arena) {
   while (arena->chunks) {
     struct arena_chunk *chunk = arena->chunks;
     arena->chunks = chunk->previous;
+    free(chunk->adopted);
     free(chunk);
   }
   *arena = (struct arena){0};

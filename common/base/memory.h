@@ -12,6 +12,8 @@
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+enum { HUGE_PAGE = 2 << 20 };
+
 _Noreturn void out_of_memory(void);
 /* Returns `pointer`, the result of another library's allocator, unless it is NULL. */
 void *allocated(void *pointer) __attribute__((returns_nonnull));

@@ -93,6 +93,8 @@ static inline uint64_t scan_eight_nibbles(const char *text) {
 
 /* The value of 1 to 16 hex digits, in either case. */
 static inline uint64_t scan_hex(const char *text, unsigned length) {
+  if (__builtin_expect(length <= 8, 1))
+    return scan_eight_nibbles(text) >> (32 - 4 * length);
   return (scan_eight_nibbles(text) << 32 | scan_eight_nibbles(text + 8)) >> (64 - 4 * length);
 }
 #endif

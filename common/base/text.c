@@ -24,26 +24,6 @@ void text_add_format(struct text *text, const char *format, ...) {
   va_end(arguments);
 }
 
-void text_add_decimal(struct text *text, uint64_t value) {
-  enum { WIDEST = 20 };
-  char digits[2 * WIDEST] = {0};
-  char *first = digits + WIDEST;
-  do
-    *--first = (char)('0' + value % 10);
-  while (value /= 10);
-  memcpy(text_reserve(text, WIDEST), first, WIDEST);
-  text->length += (size_t)(digits + WIDEST - first);
-}
-
-void text_add_hex(struct text *text, uint64_t value, bool upper_case) {
-  const char *digits = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
-  size_t length = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-  char *out = text_reserve(text, length);
-  text->length += length;
-  for (; length > 0; value >>= 4)
-    out[--length] = digits[value & 15];
-}
-
 size_t utf8_decode(const char *string, uint32_t *code) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
   const unsigned char *bytes = (const unsigned char *)string;

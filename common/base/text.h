@@ -3,6 +3,7 @@
 #define BASE_TEXT_H
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/scan.h"
 
 #include <string.h>
 
@@ -33,9 +34,50 @@ static inline void text_add_char(struct text *text, char byte) {
 }
 
 void text_add_format(struct text *text, const char *format, ...) PRINTF_LIKE(2);
-void text_add_decimal(struct text *text, uint64_t value);
+
+/* Adds eight digits, given a byte each and the first lowest, without their leading zeros. */
+static inline void text_add_digits(struct text *text, uint64_t values, uint64_t characters) {
+  unsigned zeros = (unsigned)__builtin_ctzll(values | (uint64_t)1 << 56) / 8;
+  characters >>= 8 * zeros;
+  memcpy(text_reserve(text, sizeof characters), &characters, sizeof characters);
+  text->length += sizeof characters - zeros;
+}
+
+/* Splits the digits by halves, all at once, so that a number's length costs no branch. */
+static inline __attribute__((always_inline)) void text_add_decimal(struct text *text,
+                                                                   uint64_t value) {
+  uint64_t first = value / 100000000, rest = value % 100000000;
+  uint64_t fours = rest / 10000 | rest % 10000 << 32;
+  uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007FU;
+  uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000FU;
+  uint64_t digits = tens | (twos - 10 * tens) << 8;
+  if (first)
+    text_add_format(text, "%ju", (uintmax_t)first);
+  text_add_digits(text, digits | (first != 0), digits + EVERY_BYTE('0'));
+}
+
+/* The eight hex digits of `value`, a byte each and the first lowest. */
+static inline uint64_t text_hex_digits(uint32_t value) {
+  uint64_t digits = (value | (uint64_t)value << 16) & 0x0000FFFF0000FFFFU;
+  digits = (digits | digits << 8) & 0x00FF00FF00FF00FFU;
+  return __builtin_bswap64((digits | digits << 4) & EVERY_BYTE(15));
+}
+
+static inline uint64_t text_hex_characters(uint64_t digits, bool upper_case) {
+  uint64_t letters = (digits + EVERY_BYTE(6)) >> 4 & EVERY_BYTE(1);
+  return digits + EVERY_BYTE('0') + letters * ((upper_case ? 'A' : 'a') - '9' - 1);
+}
+
 /* Without "0x". */
-void text_add_hex(struct text *text, uint64_t value, bool upper_case);
+static inline void text_add_hex(struct text *text, uint64_t value, bool upper_case) {
+  uint64_t first = text_hex_digits((uint32_t)(value >> 32)),
+           digits = text_hex_digits((uint32_t)value);
+  if (value >> 32)
+    text_add_digits(text, first, text_hex_characters(first, upper_case));
+  text_add_digits(text, digits | (value >> 32 != 0), text_hex_characters(digits, upper_case));
+}
+
 /* Adds `string` as valid UTF-8 that cannot steer a terminal: control characters, direction
  * overrides and invalid bytes become \xNN. */
 void text_add_visible(struct text *text, const char *string);

@@ -11,4 +11,9 @@ unsigned threads_for(unsigned wanted, size_t jobs);
  * the rest do the work. */
 void threads_run(unsigned threads, size_t jobs, void (*work)(void *, size_t, unsigned),
                  void *context);
+
+/* The same for items too small to be a job each: calls work(context, first, end) for ranges that
+ * cover those below `count`. A range has `least` items, and a thread is started only for a few. */
+void threads_share(unsigned threads, size_t count, size_t least,
+                   void (*work)(void *, size_t, size_t), void *context);
 #endif

@@ -1,5 +1,6 @@
 #include "format/load.h"
 
+#include "base/threads.h"
 #include "format/dump/dump.h"
 #include "format/fdata/fdata.h"
 #include "format/preaggregated/preaggregated.h"
@@ -39,6 +40,10 @@ struct loader *loaders_new(unsigned count, const struct reader_options *options)
     for (unsigned i = 0; i < count && reader_types[format]; i++)
       loaders[i].readers[format] =
           reader_types[format]->create(loaders[0].readers[format], options);
+  for (unsigned i = 0; i < count; i++) {
+    loaders[i].options = options;
+    loaders[i].threads = options->threads / count;
+  }
   return loaders;
 }
 
@@ -55,13 +60,67 @@ void loaders_free(struct loader *loaders, unsigned count) {
   free(loaders);
 }
 
+struct sharing {
+  const struct reader_type *type;
+  struct input *inputs;
+  struct file_part *parts;
+};
+
+static void read_part(void *context, size_t number, unsigned thread) {
+  (void)thread;
+  const struct sharing *self = context;
+  struct file_part *part = &self->parts[number];
+  struct input in = self->inputs[number]; /* A copy, so that threads share no cache line. */
+  struct error ignored;
+  lint_log_start(&part->log, in.name);
+  part->ok = input_fill(&in, &ignored) &&
+             self->type->read(part->reader, &in, &part->header, &part->log, &ignored);
+  part->lines = in.line;
+  input_free(&in);
+}
+
+/* Tries to read the file on several threads. If that fails, nothing has been consumed, and reading
+ * it whole will give the right message. Those who lint need every line in order. */
+static bool read_in_parts(struct loader *loader, const struct reader_type *type) {
+  const struct input *in = &loader->in;
+  struct line preamble = {in->cursor, (size_t)(in->limit - in->cursor)};
+  if (loader->threads < 2 || loader->log.on_fault || loader->log.on_quirk || !type->cut ||
+      !type->preamble(&preamble))
+    return false;
+  struct input *inputs = allocate(loader->threads, sizeof *inputs);
+  unsigned count = input_split(in, preamble, type->cut, inputs, loader->threads);
+  struct file_part *parts = allocate(count, sizeof *parts);
+  void *own = loader->readers[loader->format];
+  for (unsigned i = 0; i < count; i++)
+    parts[i].reader = i == 0 ? own : type->create(own, loader->options);
+  threads_run(count, count, read_part, &(struct sharing){type, inputs, parts});
+  bool ok = count > 0;
+  for (unsigned i = 0; i < count; i++)
+    ok &= parts[i].ok;
+  uint64_t preamble_lines = 0;
+  for (size_t i = 0; i < preamble.length; i++)
+    preamble_lines += preamble.text[i] == '\n';
+  ok = ok && type->gather(parts, count, preamble_lines, &loader->header);
+  for (unsigned i = 0; i < count; i++) {
+    if (i > 0)
+      type->destroy(parts[i].reader);
+    header_free(&parts[i].header);
+    lint_log_free(&parts[i].log);
+  }
+  free(parts);
+  free(inputs);
+  if (!ok)
+    header_free(&loader->header);
+  return ok;
+}
+
 bool loader_read(struct loader *loader, const char *path, struct error *err) {
   struct input *in = &loader->in;
   header_free(&loader->header);
   lint_log_start(&loader->log, path ? input_name(path) : in->name);
   loader->format = FORMAT_EMPTY;
   bool ok = (!path || input_open(in, path, err)) && detect_format(in, &loader->format, err);
-  if (ok && loader->format != FORMAT_EMPTY)
+  if (ok && loader->format != FORMAT_EMPTY && !read_in_parts(loader, reader_types[loader->format]))
     ok = reader_types[loader->format]->read(loader->readers[loader->format], in, &loader->header,
                                             &loader->log, err);
   input_close(in);

@@ -22,7 +22,10 @@ struct loader {
   struct file_view file;
   enum profile_format format; /* As detected, even if the file has faults or no records. */
 
-  void *readers[FORMAT_COUNT]; /* Private. */
+  /* Private. */
+  void *readers[FORMAT_COUNT];
+  const struct reader_options *options;
+  unsigned threads; /* For one file. */
 };
 
 /* Makes `count` loaders that add to one result. `options` outlives them. */

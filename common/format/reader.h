@@ -12,7 +12,17 @@ struct reader_options {
   string_list sum_keys;  /* Unknown YAML keys whose values add up. */
   bool needs_end_marker; /* Refuse YAML without its closing "...", and do not just warn. */
   bool no_yaml_cache;    /* For tests of the cache: libyaml reads every byte. */
+  unsigned threads;      /* For all loaders together. 0 is one for each. */
   const char *pass;      /* The stage to take from a log of function dumps, or NULL. */
+};
+
+/* What read() made of one part of a file. */
+struct file_part {
+  void *reader;
+  struct header header;
+  struct lint_log log;
+  uint64_t lines; /* Its preamble's too. */
+  bool ok;
 };
 
 struct reader_type {
@@ -30,6 +40,15 @@ struct reader_type {
   /* Adds the file just read. Fails only if it conflicts with an earlier one. NULL for a format
    * that does not merge: finish() then takes the one file read. */
   bool (*commit)(void *reader, struct weight weight, struct error *err);
+
+  /* For a format whose large files several readers can share, as io/input.h cuts them. `preamble`
+   * finds what every part must start with in a file's first lines, and may decline. After read()
+   * has taken each part, `gather` makes them the file of the first reader, and fills `header`. If
+   * anything fails, the file is read again whole, so these need to handle only the usual. */
+  const char *cut;
+  bool (*preamble)(struct line *text);
+  bool (*gather)(struct file_part *parts, unsigned count, uint64_t preamble_lines,
+                 struct header *header);
 
   /* After all threads have ended: moves the commits of `other` to `first`. May be NULL. */
   void (*join)(void *first, void *other);

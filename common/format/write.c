@@ -5,13 +5,9 @@
 #include "format/yaml/yaml.h"
 #include "io/output.h"
 
-bool profile_write(const struct profile *profile, const char *path, struct error *err) {
-  return profile_replace(profile, path, NULL, err);
-}
-
-bool profile_replace(const struct profile *profile, const char *path, const struct stat *expected,
-                     struct error *err) {
-  static void (*const writers[FORMAT_COUNT])(const struct profile *, FILE *) = {
+bool profile_write(const struct profile *profile, const char *path, struct write_options options,
+                   struct error *err) {
+  static void (*const writers[FORMAT_COUNT])(const struct profile *, FILE *, unsigned) = {
       [FORMAT_FDATA] = fdata_write,
       [FORMAT_YAML] = yaml_write,
       [FORMAT_PREAGGREGATED] = preaggregated_write,
@@ -19,9 +15,9 @@ bool profile_replace(const struct profile *profile, const char *path, const stru
   struct output *output = output_open(path, err);
   if (!output)
     return false;
-  if (expected)
-    output_expect(output, expected);
+  if (options.expected)
+    output_expect(output, options.expected);
   if (writers[profile->header.format])
-    writers[profile->header.format](profile, output_stream(output));
+    writers[profile->header.format](profile, output_stream(output), options.threads);
   return output_commit(output, err);
 }

@@ -4,9 +4,13 @@
 #include "io/output.h"
 #include "model/profile.h"
 
+/* Zero is the default of each. */
+struct write_options {
+  unsigned threads;            /* 0 for all usable cores. */
+  const struct stat *expected; /* For a file that was an input: see output_expect(). */
+};
+
 /* Writes fdata, YAML or pre-aggregated text to `path`, as io/output.h describes. */
-bool profile_write(const struct profile *profile, const char *path, struct error *err);
-/* The same for a file that was an input: see output_expect(). `expected` may be NULL. */
-bool profile_replace(const struct profile *profile, const char *path, const struct stat *expected,
-                     struct error *err);
+bool profile_write(const struct profile *profile, const char *path, struct write_options options,
+                   struct error *err);
 #endif

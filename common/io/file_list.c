@@ -1,10 +1,12 @@
 #include "io/file_list.h"
 
 #include "base/map.h"
+#include "base/names.h"
+#include "base/text.h"
 #include "io/input.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,42 +24,79 @@ static void add_file(struct file_list *list, const char *path, const struct stat
   *ARRAY_PUSH(list->files) = file;
 }
 
-static bool add_found(struct file_list *list, FTS *walk, FTSENT *found, struct weight weight,
-                      struct error *err) {
-  int kind = found->fts_info;
-  /* A link comes twice: as itself, and then as its target. `fts_number` marks it. */
-  found->fts_number |= kind == FTS_SL || found->fts_parent->fts_number;
-  if (kind == FTS_SL)
-    fts_set(walk, found, FTS_FOLLOW);
-  if (kind == FTS_DC)
-    return error_at(err, found->fts_path, 0, "this link makes a loop of directories");
-  if (kind == FTS_F)
-    add_file(list, found->fts_path, found->fts_statp, weight,
-             found->fts_number ? LISTED_BY_LINK : LISTED_BY_DIRECTORY);
-  if (kind != FTS_DNR && kind != FTS_ERR && kind != FTS_NS && kind != FTS_SLNONE)
-    return true;
-  add_file(list, found->fts_path, &(struct stat){0}, weight, LISTED_BY_DIRECTORY);
-  errno = kind == FTS_SLNONE ? ENOENT : found->fts_errno;
-  error_from_errno(err, found->fts_path);
-  return err->kind == ERROR_ACCESS; /* Reading it will say so again, and may be skipped. */
+/* A directory that is being listed. */
+struct directory {
+  const struct directory *parent;
+  struct stat status;
+  enum listed_by by;
+};
+
+/* Sizes serve to start the largest files first. Among more files than this that no longer matters,
+ * and asking for each size would take half as long as reading a small file. */
+enum { MOST_EXAMINED = 256 };
+
+/* A file that cannot be opened is listed all the same: reading it says why, and may be skipped. */
+static bool add_unreadable(struct file_list *list, const char *path, struct weight weight,
+                           struct error *err) {
+  error_from_errno(err, path);
+  add_file(list, path, &(struct stat){0}, weight, LISTED_BY_DIRECTORY);
+  return err->kind == ERROR_ACCESS;
 }
 
-/* So that messages come in one order on every file system. */
-static int compare_names(const FTSENT **a, const FTSENT **b) {
-  return strcmp((*a)->fts_name, (*b)->fts_name);
+/* Adds each name in the directory to `names`, and its type, a byte, to `types`. */
+static bool read_names(const char *path, struct names *names, struct text *types) {
+  DIR *stream = opendir(path);
+  if (!stream)
+    return false;
+  for (const struct dirent *found; (errno = 0, found = readdir(stream));) {
+    if (strcmp(found->d_name, ".") == 0 || strcmp(found->d_name, "..") == 0)
+      continue;
+    if (names_intern_string(names, found->d_name) == types->length)
+      text_add_char(types, (char)found->d_type);
+  }
+  int failure = errno;
+  closedir(stream);
+  return (errno = failure) == 0;
 }
 
-static bool add_directory(struct file_list *list, const char *path, struct weight weight,
-                          struct error *err) {
-  FTS *walk = fts_open((char *[]){(char *)path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR,
-                       compare_names);
-  if (!walk)
-    return error_from_errno(err, path);
-  bool ok = true;
-  for (FTSENT *found; ok && (found = fts_read(walk));)
-    ok = add_found(list, walk, found, weight, err);
-  ok = ok && (errno == 0 || error_from_errno(err, path));
-  fts_close(walk);
+static bool add_directory(struct file_list *list, const char *path, const struct directory *self,
+                          struct weight weight, struct error *err);
+
+static bool add_found(struct file_list *list, const char *path, const struct directory *parent,
+                      struct weight weight, struct error *err) {
+  struct directory found = {parent};
+  bool exists = lstat(path, &found.status) == 0, is_link = exists && S_ISLNK(found.status.st_mode);
+  found.by = is_link ? LISTED_BY_LINK : parent->by;
+  if (!exists || (is_link && stat(path, &found.status) != 0))
+    return add_unreadable(list, path, weight, err);
+  if (S_ISREG(found.status.st_mode))
+    add_file(list, path, &found.status, weight, found.by);
+  return !S_ISDIR(found.status.st_mode) || add_directory(list, path, &found, weight, err);
+}
+
+static bool add_directory(struct file_list *list, const char *path, const struct directory *self,
+                          struct weight weight, struct error *err) {
+  for (const struct directory *above = self->parent; above; above = above->parent)
+    if (above->status.st_ino == self->status.st_ino && above->status.st_dev == self->status.st_dev)
+      return error_at(err, path, 0, "this link makes a loop of directories");
+  struct names names = {0};
+  struct text types = {0}, child = {0};
+  bool ok = read_names(path, &names, &types) || add_unreadable(list, path, weight, err);
+  text_add_format(&child, path[strlen(path) - 1] == '/' ? "%s" : "%s/", path);
+  uint32_t *order = names_sorted(&names); /* Messages come in one order on every file system. */
+  for (size_t i = 0, folder = child.length; ok && i < types.length; i++) {
+    child.length = folder;
+    text_add_string(&child, names_text(&names, order[i]));
+    if (types.bytes[order[i]] == DT_REG && types.length > MOST_EXAMINED &&
+        self->by != LISTED_BY_LINK)
+      add_file(list, text_string(&child), &(struct stat){0}, weight, self->by);
+    else
+      ok = add_found(list, text_string(&child), self, weight, err);
+  }
+  free(order);
+  names_free(&names);
+  text_free(&types);
+  text_free(&child);
   return ok;
 }
 
@@ -86,7 +125,8 @@ bool file_list_add(struct file_list *list, const char *path, struct weight weigh
   if (!claim(list, path, &status, err))
     return false;
   if (S_ISDIR(status.st_mode))
-    return add_directory(list, path, weight, err);
+    return add_directory(list, path, &(struct directory){NULL, status, LISTED_BY_DIRECTORY}, weight,
+                         err);
   add_file(list, path, &status, weight, LISTED_BY_NAME);
   return true;
 }
@@ -190,10 +230,17 @@ bool file_list_find_output(struct file_list *list, const char *output, bool *is_
                            struct error *err) {
   struct stat status;
   bool exists = stat(output, &status) == 0 && S_ISREG(status.st_mode);
+  char *real = exists ? realpath(output, NULL) : NULL;
   const char *found = NULL;
   *is_input = false;
   for (size_t i = 0; i < list->files.count; i++) {
     struct listed_file *file = &list->files.items[i];
+    struct stat own;
+    if (real && file->inode == 0 && strcmp(basename(file->path), basename(real)) == 0 &&
+        stat(file->path, &own) == 0) {
+      file->device = own.st_dev;
+      file->inode = own.st_ino;
+    }
     if (exists ? file->inode != status.st_ino || file->device != status.st_dev
                : file->inode != 0 || strcmp(file->path, output) != 0)
       continue;
@@ -204,6 +251,7 @@ bool file_list_find_output(struct file_list *list, const char *output, bool *is_
       file->path = NULL;
     }
   }
+  free(real);
   remove_dropped(list);
   return !found || *is_input ||
          error_at(err, found, 0,

@@ -15,12 +15,12 @@ enum listed_by { LISTED_BY_NAME, LISTED_BY_DIRECTORY, LISTED_BY_LINK /* in a dir
 
 struct listed_file {
   const char *path;
-  uint64_t size; /* 0 for a file that cannot be examined; reading it will say why. */
+  uint64_t size; /* 0 for a file that was not examined, or cannot be: reading it will say why. */
   struct weight weight;
   size_t position; /* In the order named. */
   enum listed_by by;
   dev_t device;
-  ino_t inode; /* 0 for a file that cannot be examined. */
+  ino_t inode; /* 0 likewise. */
 };
 
 /* Zero is an empty list. */

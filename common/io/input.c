@@ -7,6 +7,7 @@
 
 /* Small enough to stay in the second-level cache between the read and the parse. */
 enum { BLOCK_SIZE = 128 << 10 };
+enum { LEAST_PART = 2 << 20 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
@@ -180,6 +181,45 @@ bool input_open(struct input *in, const char *path, struct error *err) {
   in->limit = MAX(in->limit, in->cursor);
   /* A file that holds the mark and nothing else is empty, not cut off. */
   return ok || (in->filled == strlen(byte_order_mark) && input_fill(in, err));
+}
+
+/* The offset of a line soon after `offset` that starts with `cut`, or 0. */
+static uint64_t find_cut(const struct input *in, uint64_t offset, const char *cut) {
+  struct source *source = source_new();
+  source_open_range(source, in->source, offset, offset + LEAST_PART / 2);
+  char *block = reallocate(NULL, BLOCK_SIZE, 1);
+  const char *found = NULL;
+  struct error ignored;
+  for (size_t got = 0;
+       !found && (offset += got, source_read(source, block, BLOCK_SIZE, &got, &ignored)) && got;)
+    found = memmem(block, got, cut, strlen(cut));
+  offset = found ? offset + (size_t)(found + 1 - block) : 0;
+  free(block);
+  source_free(source);
+  return offset;
+}
+
+unsigned input_split(const struct input *in, struct line preamble, const char *cut,
+                     struct input *parts, unsigned most) {
+  uint64_t size = source_plain_size(in->source), start = 0;
+  unsigned wanted = (unsigned)MIN(most, size / LEAST_PART), count = 0;
+  for (unsigned i = 1; i <= wanted; i++) {
+    uint64_t end = i < wanted ? find_cut(in, size / wanted * i, cut) : size;
+    if (end == 0 || end - start == size)
+      continue;
+    struct input *part = &parts[count++];
+    *part = (struct input){in->name, .is_part = true, .source = source_new(),
+                           .filled = start ? preamble.length : 0};
+    part->buffer = array_grow(NULL, &part->capacity, part->filled + INPUT_PADDING, 1);
+    part->cursor = memcpy(part->buffer, preamble.text, part->filled);
+    part->limit = part->cursor + part->filled;
+    memset(part->buffer + part->filled, 0, INPUT_PADDING);
+    source_open_range(part->source, in->source,
+                      start + (!start && in->had_byte_order_mark ? strlen(byte_order_mark) : 0),
+                      end);
+    start = end;
+  }
+  return count;
 }
 
 void input_close(struct input *in) {

@@ -35,6 +35,8 @@ struct input {
    * perf.data, of which the first `filled` bytes are then in `buffer` and the rest in `source`. */
   bool raw_samples, is_perf_data;
 
+  bool is_part; /* From input_split(). */
+
   struct source *source;
   char *buffer;
   size_t filled, capacity;
@@ -53,6 +55,13 @@ struct line {
   const char *text; /* Followed by "\n", not by NUL. Valid until the next call. NULL at the end. */
   size_t length;
 };
+
+/* Cuts a large plain file, of which nothing has been consumed, into up to `most` parts that threads
+ * can read at once. Each but the first starts with `preamble`, and goes on from where `cut`, a
+ * newline and the start of a line, is found. Returns how many of the zeroed `parts` it has opened,
+ * or 0 if the file stays whole. */
+unsigned input_split(const struct input *in, struct line preamble, const char *cut,
+                     struct input *parts, unsigned most);
 
 /* Takes one line; its number is then `in->line`. */
 bool input_next_line(struct input *in, struct line *line, struct error *err);

@@ -1,5 +1,6 @@
 #include "io/output.h"
 
+#include "base/threads.h"
 #include "cli/program.h"
 #include "io/sink.h"
 
@@ -7,12 +8,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 enum { BLOCK_SIZE = 128 << 10, MOST_LINKS = 40, MOST_NAME_TRIES = 1000, MOST_LOCK_TRIES = 200 };
+enum { LEAST_BATCHES = 4 }; /* To be worth a thread. */
 
 struct output {
   const char *name;
@@ -238,6 +241,50 @@ bool output_commit(struct output *output, struct error *err) {
       errno ? refuse_write(output, err) : output->target.length == 0 || replace_target(output, err);
   release(output);
   return ok;
+}
+
+struct printing {
+  FILE *stream;
+  item_printer *print;
+  const void *context;
+  size_t count, batch, written; /* `written` counts batches. */
+  struct text *texts;           /* For each thread. */
+  pthread_mutex_t lock;
+  pthread_cond_t batch_written;
+};
+
+static void print_batch(void *context, size_t batch, unsigned thread) {
+  struct printing *self = context;
+  struct text text = {self->texts[thread].bytes, 0, self->texts[thread].capacity};
+  for (size_t i = batch * self->batch; i < MIN((batch + 1) * self->batch, self->count); i++)
+    self->print(self->context, i, &text);
+  self->texts[thread] = text;
+  pthread_mutex_lock(&self->lock);
+  while (self->written != batch)
+    pthread_cond_wait(&self->batch_written, &self->lock);
+  fwrite(text.bytes, 1, text.length, self->stream);
+  self->written++;
+  pthread_cond_broadcast(&self->batch_written);
+  pthread_mutex_unlock(&self->lock);
+}
+
+void output_items(FILE *stream, item_printer *print, const void *context, size_t count,
+                  size_t batch, unsigned threads) {
+  size_t batches = (count + batch - 1) / batch;
+  threads = threads_for(threads, batches / LEAST_BATCHES);
+  struct printing self = {stream,
+                          print,
+                          context,
+                          count,
+                          batch,
+                          0,
+                          allocate(threads, sizeof(struct text)),
+                          PTHREAD_MUTEX_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER};
+  threads_run(threads, batches, print_batch, &self);
+  for (unsigned i = 0; i < threads; i++)
+    text_free(&self.texts[i]);
+  free(self.texts);
 }
 
 void output_drain(FILE *stream, struct text *text) {

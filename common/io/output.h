@@ -30,6 +30,13 @@ void output_expect(struct output *output, const struct stat *status);
 /* Releases `output`. */
 bool output_commit(struct output *output, struct error *err);
 
+/* Adds the text of item number `item`. Threads call it at once. */
+typedef void item_printer(const void *context, size_t item, struct text *text);
+/* Writes the items below `count` in order. Each of up to `threads` threads prints `batch` of them
+ * at a time. */
+void output_items(FILE *stream, item_printer *print, const void *context, size_t count,
+                  size_t batch, unsigned threads);
+
 /* For writers that build text in memory: moves it to `stream` once there is a block of it. */
 void output_drain(FILE *stream, struct text *text);
 /* Moves the rest, and frees the text. */

@@ -28,6 +28,7 @@ struct source {
   int fd;
   enum codec codec;
   struct unpack_limit limit;
+  bool is_range; /* Then `fd` is borrowed, and the range goes from `consumed` to `promised`. */
   bool file_ended, inside_frame;
   uint64_t promised, consumed, produced; /* `promised` is a regular file's size when opened. */
   char *packed;
@@ -74,8 +75,18 @@ bool source_open(struct source *source, const char *path, bool repetitive, struc
   return true;
 }
 
+uint64_t source_plain_size(const struct source *source) {
+  return source->codec == CODEC_PLAIN ? source->promised : 0;
+}
+
+void source_open_range(struct source *source, const struct source *whole, uint64_t start,
+                       uint64_t end) {
+  *source = (struct source){whole->fd,       CODEC_PLAIN,       .is_range = true,
+                            .promised = end, .consumed = start, .packed = source->packed};
+}
+
 void source_close(struct source *source) {
-  if (source->fd >= 0)
+  if (source->fd >= 0 && !source->is_range)
     close(source->fd);
   source->fd = -1;
 }
@@ -95,7 +106,10 @@ static bool read_file(struct source *source, char *out, size_t room, size_t *got
   if (source->file_ended)
     return true;
   ssize_t count;
-  while ((count = read(source->fd, out, room)) < 0) {
+  while ((count = source->is_range
+                      ? pread(source->fd, out, MIN(room, source->promised - source->consumed),
+                              (off_t)source->consumed)
+                      : read(source->fd, out, room)) < 0) {
     if (errno == EAGAIN)
       poll(&(struct pollfd){source->fd, POLLIN}, 1, -1);
     else if (errno != EINTR)

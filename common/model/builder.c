@@ -1,6 +1,9 @@
 #include "model/builder.h"
 
 #include "base/count.h"
+#include "base/threads.h"
+
+#include <stdatomic.h>
 
 uint32_t builder_callee(struct builder *builder, const char *name, size_t length) {
   uint32_t id = names_intern(&builder->names, name, length);
@@ -14,69 +17,106 @@ void builder_add_alias(struct builder *builder, const char *name, size_t length)
 }
 
 struct function *builder_add_function(struct builder *builder, const char *name, size_t length) {
+  uint32_t id = builder_callee(builder, name, length);
   struct function *function = ARRAY_PUSH(builder->functions);
-  *function = (struct function){arena_copy(&builder->arena, name, length)};
-  builder_add_alias(builder, name, length);
+  *function = (struct function){names_text(&builder->names, id)};
+  *ARRAY_PUSH(builder->own_names) = id;
+  builder->owners.items[id] = (uint32_t)builder->functions.count;
   return function;
 }
 
-static int compare_names(const void *a, const void *b, void *functions) {
-  const struct function *list = functions;
-  return strcmp(list[*(const uint32_t *)a].name, list[*(const uint32_t *)b].name);
+struct linking {
+  struct function *functions;
+  const uint32_t *places; /* The function that each name stands for, or NO_FUNCTION. */
+};
+
+static void link_functions(void *context, size_t first, size_t end) {
+  const struct linking *self = context;
+  for (struct function *function = &self->functions[first]; first++ < end; function++)
+    for (uint32_t b = 0; b < function->block_count; b++)
+      block_link(&function->blocks[b], self->places);
 }
 
-/* Moves the functions into the profile. Returns where each name's function is, or NO_FUNCTION. */
-static uint32_t *place_functions(struct builder *builder, struct profile *profile) {
-  uint32_t count = profile->function_count = (uint32_t)builder->functions.count;
-  uint32_t *order = allocate(count, sizeof *order), *places = allocate(count + 1, sizeof *places);
-  bool sorted = true;
-  for (uint32_t f = 0; f < count; f++) {
-    order[f] = f;
-    sorted =
-        sorted && (!f || compare_names(&order[f - 1], &order[f], builder->functions.items) < 0);
-  }
-  if (!sorted)
-    qsort_r(order, count, sizeof *order, compare_names, builder->functions.items);
+static void finish_functions(struct builder *builder, struct profile *profile) {
+  size_t count = builder->functions.count;
+  uint32_t *by_name = allocate(builder->names.list.count, sizeof *by_name);
+  for (uint32_t f = 0; f < count; f++)
+    by_name[builder->own_names.items[f]] = f + 1;
+  uint32_t *order = names_sorted(&builder->names), *places = allocate(count + 1, sizeof *places);
   profile->functions = arena_allocate(&profile->arena, count, sizeof *profile->functions);
-  places[0] = NO_FUNCTION;
-  for (uint32_t f = 0; f < count; f++) {
-    profile->functions[f] = builder->functions.items[order[f]];
-    places[order[f] + 1] = f;
+  for (size_t i = 0; i < builder->names.list.count; i++) {
+    uint32_t owner = by_name[order[i]];
+    if (owner)
+      profile->functions[places[owner] = profile->function_count++] =
+          builder->functions.items[owner - 1];
   }
+  places[0] = NO_FUNCTION;
   for (size_t i = 0; i < builder->owners.count; i++)
     builder->owners.items[i] = places[builder->owners.items[i]];
+  threads_share(builder->threads, count, 256, link_functions,
+                &(struct linking){profile->functions, builder->owners.items});
+  free(by_name);
   free(order);
   free(places);
-  return builder->owners.items;
 }
 
-/* Copies the symbols that records use, and adds a function for each of code. Returns the new number
- * of each symbol. */
-static uint32_t *make_symbols(struct builder *builder, struct profile *profile) {
+/* Records are grouped by their source with a counting sort. Threads then sort the groups. */
+struct source {
+  uint32_t number;     /* In the profile. Until then, 1 if some record uses the symbol. */
+  uint32_t first, end; /* Its group, in `grouped` and in the profile's records. */
+};
+
+enum { AHEAD = 32 }; /* How many records early one is fetched from memory. */
+
+struct sorting {
+  const struct record *unsorted;
+  struct source *sources; /* For each of the builder's symbols. */
+  uint32_t *order, *grouped;
+  struct record *records;
+  atomic_bool saturated;
+};
+
+static int compare_functions(const void *left, const void *right) {
+  const struct function *a = left, *b = right;
+  return strcmp(a->name, b->name);
+}
+
+/* Takes the symbols that records use, and makes a function for each of code. Until the
+ * functions are sorted, `fid` holds the symbol of each. */
+static void make_symbols(struct builder *builder, struct sorting *sorting,
+                         struct profile *profile) {
   size_t count = builder->names.list.count;
-  uint32_t *numbers = allocate(count, sizeof *numbers), *order = names_sorted(&builder->names);
-  for (size_t i = 0; i < builder->records.count; i++)
-    numbers[builder->records.items[i].from] = numbers[builder->records.items[i].to] = 1;
-  profile->symbols = arena_allocate(&profile->arena, count, sizeof *profile->symbols);
-  ARRAY_RESERVE(builder->functions, count);
-  for (size_t i = 0; i < count; i++) {
-    if (!numbers[order[i]])
+  struct symbol *symbols = arena_allocate(&profile->arena, count, sizeof *symbols);
+  struct function *functions = arena_allocate(&profile->arena, count, sizeof *functions);
+  bool reordered = false;
+  for (uint32_t i = 0, records = 0; i < count; i++) {
+    uint32_t id = sorting->order[i];
+    struct source *source = &sorting->sources[id];
+    if (!source->number)
       continue;
-    struct name name = builder->names.list.items[order[i]];
-    uint32_t length = (uint32_t)name.length - SYMBOL_OVERHEAD;
-    struct symbol symbol = {arena_copy(&profile->arena, name.text + SYMBOL_SPELLING_AT, length),
-                            length, symbol_kind_of(&builder->names, order[i])};
-    bool is_code = symbol.kind == SYMBOL_CODE;
-    if (is_code)
-      *ARRAY_PUSH(builder->functions) =
-          (struct function){symbol_unescape(&profile->arena, symbol.spelling)};
-    *ARRAY_PUSH(builder->owners) = is_code ? (uint32_t)builder->functions.count : 0;
-    numbers[order[i]] = profile->symbol_count;
-    profile->symbols[profile->symbol_count++] = symbol;
+    uint32_t number = profile->symbol_count++, group = source->end;
+    *source = (struct source){number, records, records};
+    records += group;
+    char *spelling = (char *)names_text(&builder->names, id) + SYMBOL_SPELLING_AT;
+    uint32_t length = (uint32_t)builder->names.list.items[id].length - SYMBOL_OVERHEAD;
+    spelling[length] = '\0';
+    symbols[number] =
+        (struct symbol){spelling, length, symbol_kind_of(&builder->names, id), NO_FUNCTION};
+    if (symbols[number].kind != SYMBOL_CODE)
+      continue;
+    struct function *function = &functions[profile->function_count++];
+    *function = (struct function){symbol_unescape(&profile->arena, spelling), .fid = number};
+    reordered =
+        reordered || (function > functions && compare_functions(function - 1, function) > 0);
   }
-  free(order);
-  names_free(&builder->names);
-  return numbers;
+  if (reordered)
+    sort(functions, profile->function_count, sizeof *functions, compare_functions);
+  for (uint32_t f = 0; f < profile->function_count; f++) {
+    symbols[functions[f].fid].function = f;
+    functions[f].fid = 0;
+  }
+  profile->symbols = symbols;
+  profile->functions = functions;
 }
 
 static inline int compare_records_of_one_source(const void *left, const void *right) {
@@ -92,52 +132,91 @@ static void fold_record(void *first, const void *repeat) {
   a->mispredictions = count_add(a->mispredictions, b.mispredictions);
 }
 
-/* A counting sort by source, then a small sort within each. */
-static bool make_records(const struct builder *builder, const uint32_t *numbers,
-                         struct profile *profile) {
-  size_t *ends = allocate((size_t)profile->symbol_count + 1, sizeof *ends);
-  for (size_t i = 0; i < builder->records.count; i++)
-    ends[numbers[builder->records.items[i].from] + 1]++;
-  for (uint32_t i = 0; i < profile->symbol_count; i++)
+/* Deals the group out over about as many ranges of offsets as it has records, which leaves it
+ * nearly sorted. `ends` has room for twice that many. */
+static void sort_group(struct sorting *self, struct source *source, uint32_t *ends) {
+  const uint32_t *group = self->grouped + source->first;
+  struct record *records = self->records + source->first;
+  size_t count = source->end - source->first;
+  uint64_t largest = 1;
+  for (size_t i = 0; i < count; i++) {
+    __builtin_prefetch(&self->unsorted[group[i + AHEAD]].to_offset);
+    largest = MAX(largest, self->unsorted[group[i]].from_offset);
+  }
+  int shift = MAX(__builtin_clzll(count) - __builtin_clzll(largest), 0);
+  memset(ends, 0, ((largest >> shift) + 2) * sizeof *ends);
+  for (size_t i = 0; i < count; i++)
+    ends[(self->unsorted[group[i]].from_offset >> shift) + 1]++;
+  for (size_t i = 0; i < largest >> shift; i++)
     ends[i + 1] += ends[i];
-  struct record *records = arena_allocate(&profile->arena, builder->records.count, sizeof *records);
-  for (size_t i = 0; i < builder->records.count; i++) {
-    struct record record = builder->records.items[i];
-    record.from = numbers[record.from];
-    record.to = numbers[record.to];
-    records[ends[record.from]++] = record;
+  for (size_t i = 0; i < count; i++) {
+    struct record record = self->unsorted[group[i]];
+    record.from = source->number;
+    record.to = self->sources[record.to].number;
+    records[ends[record.from_offset >> shift]++] = record;
   }
-  bool saturated = false;
-  for (size_t i = 0, start = 0; i < profile->symbol_count; start = ends[i++]) {
-    size_t count = sort_and_fold(records + start, ends[i] - start, sizeof *records,
-                                 compare_records_of_one_source, fold_record);
-    for (size_t at = start; at < start + count; at++) {
-      struct record *record = &records[profile->record_count++];
-      *record = records[at];
-      saturated |= (record->count | record->mispredictions) > COUNT_MAX;
-      record->count = MIN(record->count, COUNT_MAX);
-      record->mispredictions = MIN(record->mispredictions, COUNT_MAX);
-    }
+  count =
+      sort_and_fold(records, count, sizeof *records, compare_records_of_one_source, fold_record);
+  source->end = source->first + (uint32_t)count;
+  for (struct record *record = records; record < records + count; record++) {
+    if ((record->count | record->mispredictions) <= COUNT_MAX)
+      continue;
+    self->saturated = true;
+    record->count = MIN(record->count, COUNT_MAX);
+    record->mispredictions = MIN(record->mispredictions, COUNT_MAX);
   }
-  profile->records = records;
-  free(ends);
-  return saturated;
+}
+
+static void sort_groups(void *context, size_t first, size_t end) {
+  struct sorting *self = context;
+  ARRAY(uint32_t) ends = {0};
+  for (; first < end; first++) {
+    struct source *source = &self->sources[self->order[first]];
+    ARRAY_RESERVE(ends, 2 * (size_t)(source->end - source->first) + 2);
+    if (source->end > source->first)
+      sort_group(self, source, ends.items);
+  }
+  free(ends.items);
+}
+
+static bool finish_records(struct builder *builder, struct profile *profile) {
+  size_t count = builder->records.count, symbols = builder->names.list.count;
+  if (count >= UINT32_MAX)
+    out_of_memory();
+  const struct record *unsorted = builder->records.items;
+  struct source *sources = allocate(symbols, sizeof *sources);
+  struct sorting sorting = {unsorted, sources, names_sorted(&builder->names),
+                            allocate(count + AHEAD, sizeof(uint32_t)),
+                            arena_allocate(&profile->arena, count, sizeof *unsorted)};
+  for (size_t i = 0; i < count; i++) {
+    sources[unsorted[i].from].number = sources[unsorted[i].to].number = 1;
+    sources[unsorted[i].from].end++;
+  }
+  make_symbols(builder, &sorting, profile);
+  for (uint32_t i = 0; i < count; i++)
+    sorting.grouped[sources[unsorted[i].from].end++] = i;
+  threads_share(builder->threads, symbols, 256, sort_groups, &sorting);
+  /* Closes the gaps that folding has left. */
+  profile->records = sorting.records;
+  for (size_t i = 0; i < symbols; i++) {
+    struct source source = sources[sorting.order[i]];
+    if (source.first != profile->record_count)
+      memmove(profile->records + profile->record_count, profile->records + source.first,
+              (source.end - source.first) * sizeof *unsorted);
+    profile->record_count += source.end - source.first;
+  }
+  free(sources);
+  free(sorting.order);
+  free(sorting.grouped);
+  return sorting.saturated;
 }
 
 bool builder_finish(struct builder *builder, struct profile *profile) {
   arena_take(&profile->arena, &builder->arena);
-  bool saturated = false;
-  if (builder->records.count > 0) {
-    uint32_t *numbers = make_symbols(builder, profile);
-    saturated = make_records(builder, numbers, profile);
-    free(numbers);
-  }
-  const uint32_t *places = place_functions(builder, profile);
-  for (uint32_t i = 0; i < profile->symbol_count; i++)
-    profile->symbols[i].function = places[i];
-  for (uint32_t f = 0; f < profile->function_count; f++)
-    for (uint32_t b = 0; b < profile->functions[f].block_count; b++)
-      block_link(&profile->functions[f].blocks[b], places);
+  bool saturated = builder->records.count > 0 && finish_records(builder, profile);
+  if (builder->functions.count > 0)
+    finish_functions(builder, profile);
+  arena_take(&profile->arena, &builder->names.arena);
   builder_free(builder);
   profile_measure(profile);
   return saturated;
@@ -147,6 +226,7 @@ void builder_free(struct builder *builder) {
   names_free(&builder->names);
   free(builder->records.items);
   free(builder->functions.items);
+  free(builder->own_names.items);
   free(builder->owners.items);
   arena_free(&builder->arena);
   *builder = (struct builder){0};

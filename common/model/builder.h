@@ -9,8 +9,10 @@ struct builder {
   struct names names; /* Symbols for records; the names of functions and callees for blocks. */
   ARRAY(struct record) records;
   ARRAY(struct function) functions;
-  ARRAY(uint32_t) owners; /* For each name: its place in `functions` plus one, or 0. */
-  struct arena arena;     /* For what the functions point to. The profile takes it over. */
+  ARRAY(uint32_t) own_names; /* For each function. */
+  ARRAY(uint32_t) owners;    /* For each name: its place in `functions` plus one, or 0. */
+  struct arena arena;        /* For what the functions point to. The profile takes it over. */
+  unsigned threads;          /* How many the finish may use; 0 is one. */
 };
 
 /* The number of a symbol, for a record's `from` and `to`. `name` is raw. */
@@ -26,8 +28,8 @@ static inline void builder_add_record(struct builder *builder, struct record rec
 
 /* The number for a call's `callee`. If no function gets that name, it is the unknown callee. */
 uint32_t builder_callee(struct builder *builder, const char *name, size_t length);
-/* Adds a function whose name is new. The caller fills in the rest, with the blocks by id, before
- * it adds the next one. */
+/* Adds a function whose name is new. The caller fills in the rest, with the blocks by id. The
+ * pointer holds until the next function is added. */
 struct function *builder_add_function(struct builder *builder, const char *name, size_t length);
 /* Sends the calls of another name to the function added last. */
 void builder_add_alias(struct builder *builder, const char *name, size_t length);

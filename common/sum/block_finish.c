@@ -1,7 +1,10 @@
 /* Turns a block sum into a profile: rounds the counts, and puts everything in canonical order. */
 #include "sum/block_sum.h"
 
+#include "base/threads.h"
 #include "model/builder.h"
+
+#include <stdatomic.h>
 
 struct finisher {
   struct block_set *set;
@@ -9,14 +12,18 @@ struct finisher {
   const char **keys; /* The keys' names, in the profile's arena. */
   const char *table; /* A rebuilt probe table, or NULL if the inputs had only one. */
   struct text scratch;
-  bool saturated;
+  atomic_bool saturated;
+  pthread_mutex_t lock; /* For the builder's arena. A set with further keys has one thread. */
 };
 
 /* Copies an item's counts, rounded. False if they have faded out. */
-static bool round_item(struct finisher *self, const struct flat_function *flat, size_t item,
-                       uint64_t counts[2]) {
+static inline bool round_item(struct finisher *self, const struct flat_function *flat, size_t item,
+                              uint64_t counts[2]) {
   memcpy(counts, flat->items[item].counts, sizeof flat->items->counts);
-  return counter_round(counts, flat_function_fine(flat, item), &self->saturated);
+  bool saturated = false, alive = counter_round(counts, flat_function_fine(flat, item), &saturated);
+  if (saturated)
+    self->saturated = true;
+  return alive;
 }
 
 /* Known keys in the schema's order, then unknown ones by name. */
@@ -69,27 +76,28 @@ static const struct attribute *take_attributes(struct finisher *self,
   return list;
 }
 
-static void add_function(struct finisher *self, const struct flat_function *flat) {
-  struct arena *arena = &self->builder.arena;
-  size_t totals[ITEM_SUCCESSOR + 1] = {0};
-  for (size_t i = 0; i < flat->item_count; i++)
-    totals[item_kind(&flat->items[i])] += flat->items[i].key == 0;
-  struct function *function =
-      builder_add_function(&self->builder, flat->name.text, flat->name.length);
-  function->fid = flat->fid;
-  function->nblocks = flat->nblocks;
-  function->hash = flat->hash;
-  function->blocks = arena_allocate(arena, totals[ITEM_BLOCK], sizeof(struct block));
-  struct call *calls = arena_allocate(arena, totals[ITEM_CALL], sizeof *calls);
-  struct successor *successors = arena_allocate(arena, totals[ITEM_SUCCESSOR], sizeof *successors);
+/* Where the next function's blocks, calls and successors go. */
+struct room {
+  struct block *blocks;
+  struct call *calls;
+  struct successor *successors;
+};
 
+static void fill_function(struct finisher *self, const struct flat_function *flat,
+                          struct function *function, struct room *room) {
+  *function = (struct function){function->name, .fid = flat->fid, .nblocks = flat->nblocks,
+                                .hash = flat->hash, .blocks = room->blocks};
+  struct call *calls = room->calls;
+  struct successor *successors = room->successors;
   struct block *block = function->blocks;
   for (size_t at = 0; at < flat->item_count;) {
     const struct item *item = &flat->items[at];
     uint64_t counts[2];
     round_item(self, flat, at++, counts);
     uint64_t first = counts[0], second = counts[1];
-    const struct attribute *attributes = take_attributes(self, flat, item_kind(item), &at);
+    bool keyed = at < flat->item_count && flat->items[at].key;
+    const struct attribute *attributes =
+        keyed ? take_attributes(self, flat, item_kind(item), &at) : NULL;
     if (item_kind(item) == ITEM_FUNCTION) {
       function->exec_count = first;
       function->extern_count = second;
@@ -111,6 +119,27 @@ static void add_function(struct finisher *self, const struct flat_function *flat
       block->successor_count++;
     }
   }
+  *room = (struct room){room->blocks + function->block_count, calls, successors};
+}
+
+static void fill_functions(void *context, size_t first, size_t end) {
+  struct finisher *self = context;
+  const struct flat_function *flats = self->set->functions.items;
+  const uint32_t *numbers = self->builder.own_names.items;
+  size_t totals[ITEM_SUCCESSOR + 1] = {0};
+  for (size_t f = first; f < end; f++)
+    for (const struct item *item = flats[numbers[f]].items,
+                           *last = item + flats[numbers[f]].item_count;
+         item < last; item++)
+      totals[item_kind(item)] += item->key == 0;
+  struct arena *arena = &self->builder.arena;
+  pthread_mutex_lock(&self->lock);
+  struct room room = {arena_allocate(arena, totals[ITEM_BLOCK], sizeof(struct block)),
+                      arena_allocate(arena, totals[ITEM_CALL], sizeof(struct call)),
+                      arena_allocate(arena, totals[ITEM_SUCCESSOR], sizeof(struct successor))};
+  pthread_mutex_unlock(&self->lock);
+  for (size_t f = first; f < end; f++)
+    fill_function(self, &flats[numbers[f]], &self->builder.functions.items[f], &room);
 }
 
 /* True if some of the function's counters have faded out, and none has a count left. */
@@ -157,18 +186,17 @@ static void take_keys(struct finisher *self) {
 
 void block_sum_to_profile(struct block_sum *sum, struct profile *profile, bool *saturated) {
   struct block_set *set = &sum->set;
-  struct finisher self = {set};
+  struct finisher self = {set, {.threads = set->threads}, .lock = PTHREAD_MUTEX_INITIALIZER};
   take_keys(&self);
   bool keep_fids = fids_pair_with_names(set);
   for (size_t i = 0; i < set->functions.count; i++) {
     struct flat_function *flat = &set->functions.items[i];
     builder_callee(&self.builder, flat->name.text, flat->name.length); /* Its number is `i`. */
     if (!has_faded(&self, flat))
-      add_function(&self, flat);
-    free(flat->items);
-    free(flat->fine);
-    *flat = (struct flat_function){flat->name};
+      builder_add_function(&self.builder, flat->name.text, flat->name.length);
   }
+  threads_share(set->keys.list.count ? 1 : set->threads, self.builder.functions.count, 64,
+                fill_functions, &self);
   size_t at = 0;
   profile->attributes = take_attributes(&self, &set->document, ITEM_TOP, &at);
   profile->header_attributes = take_attributes(&self, &set->document, ITEM_HEADER, &at);

@@ -50,8 +50,18 @@ uint64_t block_set_weight(const struct block_set *set, bool samples) {
   return weight;
 }
 
+static void flat_function_free(struct flat_function *flat) {
+  if (flat->owns_items)
+    free(flat->items);
+  free(flat->fine);
+}
+
 void block_set_free(struct block_set *set) {
+  for (size_t i = 0; i < set->functions.count; i++)
+    flat_function_free(&set->functions.items[i]);
+  flat_function_free(&set->document);
   free(set->functions.items);
+  free(set->items.items);
   names_free(&set->keys);
   free(set->key_uses.items);
   probe_table_free(&set->probe_table);

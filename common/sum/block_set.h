@@ -81,6 +81,7 @@ struct flat_function {
   uint64_t line;
   struct item *items;
   size_t item_count;
+  bool owns_items;  /* In a sum: they are an allocation of their own. */
   fine_count *fine; /* In a sum with fractional weights: two for each item. */
 };
 
@@ -103,6 +104,7 @@ struct key_use {
 /* Zero is an empty set. */
 struct block_set {
   ARRAY(struct flat_function) functions;
+  ARRAY(struct item) items;      /* Where a file's functions have theirs, if not in the arena. */
   struct flat_function document; /* Holds the further keys of the top level and the header. */
   struct names keys;
   ARRAY(struct key_use) key_uses;
@@ -110,6 +112,7 @@ struct block_set {
   const char *probe_form_sources[2]; /* A file that shows the second form, and one the third. */
   bool fids_vary;                    /* One name came with two fids. */
   struct arena arena;
+  unsigned threads; /* How many may work on it at once; 0 is one. */
 };
 
 /* The number of a key's name, which is new if need be. */
@@ -122,6 +125,5 @@ void block_set_add_notes(struct block_set *into, const struct block_set *from, u
 /* The function's weight, as profile_measure() would give it. */
 uint64_t flat_function_weight(const struct flat_function *flat, bool samples);
 uint64_t block_set_weight(const struct block_set *set, bool samples);
-/* Frees all but the functions' items, which belong to whoever made them. */
 void block_set_free(struct block_set *set);
 #endif

@@ -3,7 +3,7 @@
  * items are merged into those of the sum. */
 #include "sum/block_sum.h"
 
-#include "model/schema.h"
+#include "base/threads.h"
 
 #include <inttypes.h>
 
@@ -19,12 +19,6 @@ struct block_sum *block_sum_new(void) {
 void block_sum_free(struct block_sum *sum) {
   if (!sum)
     return;
-  for (size_t i = 0; i < sum->set.functions.count; i++) {
-    free(sum->set.functions.items[i].items);
-    free(sum->set.functions.items[i].fine);
-  }
-  free(sum->set.document.items);
-  free(sum->set.document.fine);
   block_set_free(&sum->set);
   names_free(&sum->names);
   free(sum->length_sources.items);
@@ -94,6 +88,7 @@ bool block_sum_fits(const struct block_sum *sum, const struct block_set *set, st
 /* What a set's functions and keys are called in the sum. */
 struct labels {
   uint32_t *functions, *keys;
+  struct block_set *set;
 };
 
 static bool admit_function(struct block_sum *sum, const struct flat_function *added, uint32_t *id,
@@ -143,6 +138,12 @@ static void relabel(struct flat_function *flat, struct labels labels) {
   sort_nearly_sorted(flat->items, flat->item_count, sizeof *flat->items, item_compare);
 }
 
+static void relabel_functions(void *context, size_t first, size_t end) {
+  const struct labels *labels = context;
+  for (; first < end; first++)
+    relabel(&labels->set->functions.items[first], *labels);
+}
+
 /* Gives `kept` an empty item for each of the sorted `wanted` ones that it lacks. */
 static void insert_missing(struct flat_function *kept, const struct item *wanted, size_t count) {
   struct item *items = reallocate(NULL, kept->item_count + count, sizeof *items);
@@ -160,9 +161,11 @@ static void insert_missing(struct flat_function *kept, const struct item *wanted
       items[length++] = (struct item){wanted[i].rank, wanted[i].site,
                                       is_block(&wanted[i]) ? 0 : wanted[i].target, wanted[i].key};
   }
-  free(kept->items);
+  if (kept->owns_items)
+    free(kept->items);
   free(kept->fine);
   kept->items = reallocate(items, length, sizeof *items);
+  kept->owns_items = true;
   kept->fine = fine ? reallocate(fine, length, 2 * sizeof *fine) : NULL;
   kept->item_count = length;
 }
@@ -225,23 +228,52 @@ static bool absorb(struct block_sum *sum, struct flat_function *kept,
   return true;
 }
 
+/* The items of a sum's first file stay where they are, unless some must be folded or weighted. */
+static bool adopt(struct flat_function *kept, const struct flat_function *added,
+                  struct weight weight) {
+  if (kept->item_count > 0 || kept->fine || added->owns_items || kept->source != added->source ||
+      weight.whole != 1)
+    return false;
+  for (size_t i = 1; i < added->item_count; i++)
+    if (item_compare(&added->items[i - 1], &added->items[i]) == 0)
+      return false;
+  kept->items = added->items;
+  kept->item_count = added->item_count;
+  return true;
+}
+
 bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight weight,
                    struct error *err) {
   struct labels labels = {allocate(set->functions.count + set->keys.list.count, sizeof(uint32_t))};
   labels.keys = labels.functions + set->functions.count;
+  labels.set = set;
   pthread_mutex_lock(&sum->lock);
   bool ok = admit(sum, set, labels, err);
   pthread_mutex_unlock(&sum->lock);
 
   /* Sorting needs no lock, and leaves only additions for the part that does. */
-  for (size_t i = 0; ok && i < set->functions.count; i++)
-    relabel(&set->functions.items[i], labels);
-  relabel(&set->document, labels);
+  if (ok) {
+    threads_share(set->threads, set->functions.count, 256, relabel_functions, &labels);
+    relabel(&set->document, labels);
+  }
 
   pthread_mutex_lock(&sum->lock);
-  for (size_t i = 0; ok && i < set->functions.count; i++)
-    ok = absorb(sum, &sum->set.functions.items[labels.functions[i]], &set->functions.items[i],
-                weight, err);
+  bool adopts = set->items.items && !sum->set.items.items;
+  if (adopts) {
+    memcpy(&sum->set.items, &set->items, sizeof set->items);
+    memset(&set->items, 0, sizeof set->items);
+    arena_take(&sum->set.arena, &set->arena);
+  }
+  for (size_t i = 0; ok && i < set->functions.count; i++) {
+    struct flat_function *kept = &sum->set.functions.items[labels.functions[i]];
+    const struct flat_function *added = &set->functions.items[i];
+    const char *next = (const char *)sum->set.functions
+                           .items[labels.functions[MIN(i + 1, set->functions.count - 1)]]
+                           .items;
+    for (size_t line = 0; next && line < 8; line++)
+      __builtin_prefetch(next + 64 * line, 1);
+    ok = (adopts && adopt(kept, added, weight)) || absorb(sum, kept, added, weight, err);
+  }
   ok = ok && absorb(sum, &sum->set.document, &set->document, weight, err);
   pthread_mutex_unlock(&sum->lock);
   free(labels.functions);

@@ -29,14 +29,13 @@ void block_sum_free(struct block_sum *sum);
 /* False if one name has different code in the two; `err` then names it and both files. */
 bool block_sum_fits(const struct block_sum *sum, const struct block_set *set, struct error *err);
 
-/* Adds `set`, whose whole counts are spent by it. Threads may add at once. Fails if the set is of
- * another build, and the sum is then fit only to be freed. */
+/* Adds `set`, which is spent by it: the sum may take over its `items` and its arena. Threads may
+ * add at once. Fails if the set is of another build, and the sum is then fit only to be freed. */
 bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight weight,
                    struct error *err);
 
 /* Rounds the sum into `profile`, whose header is set. Sets `*saturated` if a count was cut down to
- * COUNT_MAX. Leaves out functions whose counts all round to zero, and frees the items on the way,
- * to halve the peak of memory. */
+ * COUNT_MAX. Leaves out functions whose counts all round to zero. */
 void block_sum_to_profile(struct block_sum *sum, struct profile *profile, bool *saturated);
 /* The largest count, rounded. */
 uint64_t block_sum_largest(const struct block_sum *sum);

@@ -28,6 +28,7 @@ static bool copy_blocks(const struct block_set *set, struct profile *profile, st
   struct arena scratch = {0};
   struct block_set copy = *set;
   copy.document.item_count = 0;
+  copy.items.items = NULL;
   copy.functions.items =
       arena_allocate(&scratch, set->functions.count, sizeof *set->functions.items);
   for (size_t i = 0; i < set->functions.count; i++) {

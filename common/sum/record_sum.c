@@ -2,35 +2,39 @@
 
 #include "model/builder.h"
 
-static uint32_t find_slot(struct record_sum *sum, const struct record_key *key, uint64_t hash) {
-  struct index_probe probe = index_probe(&sum->index, hash);
-  for (uint32_t id; (id = index_next(&sum->index, &probe)) != INDEX_NONE;)
+static inline uint64_t hash_key(const struct record_key *key) {
+  uint64_t mixed =
+      key->from_offset * 0x9E3779B97F4A7C15U + key->to_offset * 0xC2B2AE3D27D4EB4FU + key->to;
+  return (mixed ^ mixed >> 32) * 0x165667B19E3779F9U >> 32;
+}
+
+uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
+  ARRAY_EXTEND(sum->indexes, (size_t)key->from + 1);
+  struct index *index = &sum->indexes.items[key->from];
+  struct index_probe probe = index_probe(index, hash_key(key));
+  for (uint32_t id; (id = index_next(index, &probe)) != INDEX_NONE;)
     if (memcmp(&sum->slots.items[id].key, key, sizeof *key) == 0)
       return id;
   uint32_t id = (uint32_t)sum->slots.count;
   *ARRAY_PUSH(sum->slots) = (struct record_slot){.key = *key};
   *ARRAY_PUSH(sum->committed) = false;
-  index_insert(&sum->index, &probe, id);
+  index_insert(index, &probe, id);
   return id;
 }
 
-uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key) {
-  return find_slot(sum, key, hash_bytes(key, sizeof *key));
-}
-
-void record_sum_slots(struct record_sum *sum, const struct record_key *keys, size_t count,
-                      uint32_t *slots) {
-  uint64_t hashes[RECORD_BATCH];
+void record_sum_prefetch(struct record_sum *sum, const struct record_key *keys, size_t count) {
+  ARRAY_EXTEND(sum->indexes, sum->symbols.list.count);
   for (size_t i = 0; i < count; i++)
-    index_prefetch(&sum->index, hashes[i] = hash_bytes(&keys[i], sizeof *keys));
+    index_prefetch(&sum->indexes.items[keys[i].from], hash_key(&keys[i]));
   for (size_t i = 0; i < count; i++) {
-    struct index_probe probe = index_probe(&sum->index, hashes[i]);
-    uint32_t likely = index_next(&sum->index, &probe);
-    if (likely != INDEX_NONE)
-      __builtin_prefetch(&sum->slots.items[likely].key.from_offset);
+    const struct index *index = &sum->indexes.items[keys[i].from];
+    struct index_probe probe = index_probe(index, hash_key(&keys[i]));
+    uint32_t likely = index_next(index, &probe);
+    if (likely == INDEX_NONE)
+      continue;
+    __builtin_prefetch(&sum->slots.items[likely]);
+    __builtin_prefetch(&sum->slots.items[likely].key.to_offset);
   }
-  for (size_t i = 0; i < count; i++)
-    slots[i] = find_slot(sum, &keys[i], hashes[i]);
 }
 
 uint64_t record_sum_pending_weight(const struct record_sum *sum) {
@@ -82,38 +86,30 @@ void record_sum_discard(struct record_sum *sum) {
   sum->pending.count = 0;
 }
 
-static void free_pending(struct record_sum *sum) {
-  free(sum->pending.items);
-  memset(&sum->pending, 0, sizeof sum->pending);
-}
-
-/* Adds slot `source` of `from` to slot `target` of `into`. */
-static void join_slot(struct record_sum *into, uint32_t target, const struct record_sum *from,
-                      size_t source) {
-  into->committed.items[target] |= from->committed.items[source];
-  counter_add(into->slots.items[target].counts, NULL, from->slots.items[source].counts, WEIGHT_ONE);
-  counter_add_fine(&into->fine, target, fine_pair_find(&from->fine, source));
-}
-
 void record_sum_join(struct record_sum *into, struct record_sum *from) {
-  free_pending(into);
-  free_pending(from);
   uint32_t *symbols = allocate(from->symbols.list.count, sizeof *symbols);
   for (size_t i = 0; i < from->symbols.list.count; i++)
     symbols[i] = names_intern(&into->symbols, from->symbols.list.items[i].text,
                               from->symbols.list.items[i].length);
   for (size_t first = 0; first < from->slots.count; first += RECORD_BATCH) {
+    struct record_slot *slots = from->slots.items + first;
     struct record_key keys[RECORD_BATCH];
-    uint32_t targets[RECORD_BATCH];
     size_t count = MIN(from->slots.count - first, RECORD_BATCH);
-    for (size_t i = 0; i < count; i++) {
-      keys[i] = from->slots.items[first + i].key;
-      keys[i].from = symbols[keys[i].from];
-      keys[i].to = symbols[keys[i].to];
-    }
-    record_sum_slots(into, keys, count, targets);
     for (size_t i = 0; i < count; i++)
-      join_slot(into, targets[i], from, first + i);
+      keys[i] = (struct record_key){symbols[slots[i].key.from], symbols[slots[i].key.to],
+                                    slots[i].key.from_offset, slots[i].key.to_offset};
+    record_sum_prefetch(into, keys, count);
+    for (size_t i = 0; i < count; i++) {
+      uint32_t slot = slots[i].key.from = record_sum_slot(into, &keys[i]); /* For `pending`. */
+      into->committed.items[slot] |= from->committed.items[first + i];
+      counter_add(into->slots.items[slot].counts, NULL, slots[i].counts, WEIGHT_ONE);
+      counter_add_fine(&into->fine, slot, fine_pair_find(&from->fine, first + i));
+    }
+  }
+  for (size_t i = 0; i < from->pending.count; i++) {
+    struct pending_record record = from->pending.items[i];
+    record_sum_add(into, from->slots.items[record.slot].key.from, record.count,
+                   record.mispredictions);
   }
   free(symbols);
   record_sum_free(from);
@@ -121,26 +117,30 @@ void record_sum_join(struct record_sum *into, struct record_sum *from) {
 
 void record_sum_finish(struct record_sum *sum, struct profile *profile, bool *saturated) {
   /* The slots become the builder's records where they lie. */
-  _Static_assert(sizeof(struct record) == sizeof(struct record_slot), "a slot has room for one");
-  struct builder builder = {sum->symbols, {(void *)sum->slots.items, 0, sum->slots.capacity}};
+  _Static_assert(sizeof(struct record) == sizeof(struct record_slot) &&
+                     offsetof(struct record, to_offset) == offsetof(struct record_key, to_offset) &&
+                     offsetof(struct record, count) == offsetof(struct record_slot, count),
+                 "a slot is laid out as a record");
+  struct record_slot *slots = sum->slots.items;
+  size_t kept = 0;
   for (size_t i = 0; i < sum->slots.count; i++) {
-    struct record_slot slot = sum->slots.items[i];
-    if (!sum->committed.items[i] ||
-        !counter_round(slot.counts, fine_pair_find(&sum->fine, i), saturated))
-      continue;
-    struct record record = {slot.key.from,      slot.key.to, slot.key.from_offset,
-                            slot.key.to_offset, slot.count,  slot.mispredictions};
-    memcpy(&builder.records.items[builder.records.count++], &record, sizeof record);
+    const fine_count *fine = fine_pair_find(&sum->fine, i);
+    if (sum->committed.items[i] && (!fine || counter_round(slots[i].counts, fine, saturated)) &&
+        kept++ < i)
+      slots[kept - 1] = slots[i];
   }
+  struct builder builder = {sum->symbols, {(void *)slots, kept, kept}, .threads = sum->threads};
   sum->symbols = (struct names){0};
   sum->slots.items = NULL;
   record_sum_free(sum);
-  builder_finish(&builder, profile);
+  *saturated |= builder_finish(&builder, profile);
 }
 
 void record_sum_free(struct record_sum *sum) {
   names_free(&sum->symbols);
-  index_free(&sum->index);
+  for (size_t i = 0; i < sum->indexes.count; i++)
+    index_free(&sum->indexes.items[i]);
+  free(sum->indexes.items);
   free(sum->slots.items);
   free(sum->committed.items);
   free(sum->pending.items);

@@ -32,9 +32,12 @@ struct record_sum {
   struct names symbols; /* As symbol_intern() fills it. */
   ARRAY(struct record_slot) slots;
   ARRAY(bool) committed; /* For each slot: whether a file that counts had it. */
-  struct index index;
+  /* For each symbol, the slots that it is the source of. Files list a function's records together,
+   * so its small index stays in the cache, where one index for all would be probed at random. */
+  ARRAY(struct index) indexes;
   ARRAY(struct pending_record) pending; /* The current file, in which a slot may repeat. */
   fine_pairs fine;
+  unsigned threads; /* How many the finish may use; 0 is one. */
 };
 
 static inline uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind,
@@ -45,10 +48,10 @@ static inline uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kin
 /* The number of the key's slot, which is new if need be. */
 uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
 
-/* The same for up to RECORD_BATCH keys, which then wait for memory together. */
+/* Fetches what record_sum_slot() will need for up to RECORD_BATCH keys that are scattered over many
+ * functions, so that they wait for memory together. */
 enum { RECORD_BATCH = 32 };
-void record_sum_slots(struct record_sum *sum, const struct record_key *keys, size_t count,
-                      uint32_t *slots);
+void record_sum_prefetch(struct record_sum *sum, const struct record_key *keys, size_t count);
 
 static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uint32_t symbol) {
   return symbol_kind_of(&sum->symbols, symbol);
@@ -80,7 +83,7 @@ uint64_t record_sum_pending_weight(const struct record_sum *sum);
 void record_sum_commit(struct record_sum *sum, struct weight weight);
 void record_sum_discard(struct record_sum *sum);
 
-/* Moves everything committed in `from` into `into`, and frees `from`. */
+/* Moves all of `from` into `into`, and frees it. Its current file goes on from that of `into`. */
 void record_sum_join(struct record_sum *into, struct record_sum *from);
 /* Moves everything committed into `profile`, whose header is set, and frees the sum. Sets
  * `*saturated` if a count was cut down to COUNT_MAX. */

@@ -126,7 +126,7 @@ static bool add_profile(struct loader *loader, const struct profile *profile,
     return error_from_errno(err, "memfd_create");
   struct profile part = *profile;
   part.header = *header;
-  yaml_write(&part, file);
+  yaml_write(&part, file, 1);
   struct text path = {0};
   text_add_format(&path, "/proc/self/fd/%d", fd);
   const char *name = arena_copy_string(&sum->set.arena, text_string(&path));

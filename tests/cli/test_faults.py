@@ -88,7 +88,7 @@ class Faults(EveryProgram):
         self.write("in", large_fdata() * 10)
         process = self.start("-o", "out", "in")
         # The size is taken right after the file is opened; wait until reading has begun.
-        self.wait_for_descriptor(process, lambda name: name.endswith("/in") and self.bytes_read(process) > 2 ** 20)
+        self.wait_for_descriptor(process, lambda name: name.endswith("/in") and self.bytes_read(process) > 2 ** 23)
         os.truncate(self.dir / "in", 0)
         process.send_signal(signal.SIGCONT)
         self.assertRegex(process.stderr.read(), r"in:\d+: the file shrank")
@@ -97,11 +97,8 @@ class Faults(EveryProgram):
 
     @staticmethod
     def bytes_read(process):
-        folder = f"/proc/{process.pid}"
-        for fd in os.listdir(f"{folder}/fd"):
-            if os.readlink(f"{folder}/fd/{fd}").endswith("/in"):
-                with open(f"{folder}/fdinfo/{fd}") as info:
-                    return int(info.readline().split()[1])
+        with open(f"/proc/{process.pid}/io") as counters:
+            return int(counters.readline().split()[1])
 
     def test_files_that_cannot_be_read(self):
         self.shell("ln -s circle circle; touch secret; chmod 0 secret")

@@ -38,7 +38,7 @@ void fuzz_expect_same(const char *what, const char *a, const char *b) {
 static void write_to_text(const struct profile *profile, struct text *text) {
   static struct memory_file output;
   struct error err;
-  if (!profile_write(profile, refill(&output, NULL, 0), &err))
+  if (!profile_write(profile, refill(&output, NULL, 0), (struct write_options){0}, &err))
     abort();
   size_t size = (size_t)lseek(output.fd, 0, SEEK_END);
   if (pread(output.fd, text_reserve(text, size), size, 0) != (ssize_t)size)

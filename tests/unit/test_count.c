@@ -1,6 +1,8 @@
 #include "base/count.h"
 #include "base/memory.h"
+#include "base/names.h"
 #include "base/scan.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
@@ -64,11 +66,46 @@ static void test_scanned_comparison(void **state) {
   }
 }
 
+static void test_printed_numbers(void **state) {
+  (void)state;
+  unsigned short seed[3] = {1, 2, 3};
+  struct text ours = {0}, expected = {0};
+  for (unsigned round = 0; round < 20000; round++) {
+    uint64_t value = ((uint64_t)jrand48(seed) << 32 ^ (uint32_t)jrand48(seed)) >> round % 64;
+    value = round < 10000 ? value : (uint64_t)(round - 10000) * (round % 2 ? 100000000 : 10001);
+    ours.length = expected.length = 0;
+    text_add_decimal(&ours, value);
+    text_add_hex(&ours, value, false);
+    text_add_hex(&ours, value, true);
+    text_add_format(&expected, "%" PRIu64 "%" PRIx64 "%" PRIX64, value, value, value);
+    assert_string_equal(text_string(&ours), text_string(&expected));
+  }
+  text_free(&ours);
+  text_free(&expected);
+}
+
+static void test_sorted_names(void **state) {
+  (void)state;
+  unsigned short seed[3] = {7, 8, 9};
+  struct names names = {0};
+  for (int round = 0; round < 3000; round++) {
+    char name[40];
+    for (size_t i = 0; i < sizeof name; i++)
+      name[i] = nrand48(seed) % 9 ? 'a' : '\xE9';
+    names_intern(&names, name, (size_t)nrand48(seed) % sizeof name);
+  }
+  uint32_t *order = names_sorted(&names);
+  for (size_t i = 1; i < names.list.count; i++)
+    assert_true(strcmp(names_text(&names, order[i - 1]), names_text(&names, order[i])) < 0);
+  free(order);
+  names_free(&names);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(test_weighted_counts),
-      cmocka_unit_test(test_scanned_numbers),
-      cmocka_unit_test(test_scanned_comparison),
+      cmocka_unit_test(test_weighted_counts),    cmocka_unit_test(test_scanned_numbers),
+      cmocka_unit_test(test_scanned_comparison), cmocka_unit_test(test_printed_numbers),
+      cmocka_unit_test(test_sorted_names),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

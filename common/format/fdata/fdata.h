@@ -8,5 +8,5 @@
 extern const struct reader_type fdata_reader;
 
 /* Writes the headers in the only order that llvm-bolt reads, and memory records last. */
-void fdata_write(const struct profile *profile, FILE *out);
+void fdata_write(const struct profile *profile, FILE *out, unsigned threads);
 #endif

@@ -15,7 +15,10 @@ static bool ends_field(char byte) {
   return byte == ' ' || byte == '\n' || byte == '\t';
 }
 
-static inline void skip_blanks(struct cursor *cursor) {
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void skip_blanks(struct cursor *cursor) {
+  cursor->at += *cursor->at == ' ';
   for (; *cursor->at == ' ' || *cursor->at == '\t'; cursor->at++)
     if (*cursor->at == '\t')
       lint_log_quirk(cursor->parser->log, QUIRK_TAB, cursor->line);
@@ -47,13 +50,14 @@ static bool refuse_number(const struct cursor *cursor, unsigned base, const char
   return unexpected(cursor, wanted);
 }
 
-static inline bool parse_number(struct cursor *cursor, unsigned base, const char *wanted,
-                                uint64_t *value) {
+INLINE bool parse_number(struct cursor *cursor, unsigned base, const char *wanted,
+                         uint64_t *value) {
   skip_blanks(cursor);
   scan_vector bytes = scan_load(cursor->at);
   size_t length = scan_run(base == 16 ? scan_hex_bits(bytes) : scan_digit_bits(bytes));
   if (length > 0 && ends_field(cursor->at[length])) {
-    *value = (base == 16 ? scan_hex : scan_decimal)(cursor->at, (unsigned)length);
+    *value = base == 16 ? scan_hex(cursor->at, (unsigned)length)
+                        : scan_decimal(cursor->at, (unsigned)length);
   } else {
     length = field_length(cursor->at);
     if (!parse_digits(cursor->at, length, base, value))
@@ -68,11 +72,10 @@ static inline bool parse_number(struct cursor *cursor, unsigned base, const char
 /* The byte after the name, or NULL. A backslash protects the byte after it. */
 static const char *name_end(const struct cursor *cursor, bool *escaped) {
   for (const char *at = cursor->at;;) {
-    scan_vector bytes = scan_load(at);
-    unsigned run = scan_run(SCAN_BITS((bytes > ' ') & (bytes != '\\')));
-    at += run;
-    if (run == sizeof bytes)
+    uint32_t plain;
+    for (; (plain = SCAN_BITS((scan_load(at) > ' ') & (scan_load(at) != '\\'))) == 0xFFFF; at += 16)
       continue;
+    at += scan_run(plain);
     if (ends_field(*at))
       return at;
     *escaped |= *at == '\\';
@@ -128,16 +131,21 @@ static bool parse_symbol(struct cursor *cursor, uint32_t *symbol) {
   return true;
 }
 
-/* `*symbol` comes in as a guess, which saves hashing the name when it is right. */
-static inline bool parse_location(struct cursor *cursor, uint32_t *symbol, uint64_t *offset) {
-  skip_blanks(cursor);
-  const struct name *guess =
-      *symbol == INDEX_NONE ? NULL : &cursor->parser->sum->symbols.list.items[*symbol];
-  if (guess && scan_equal(cursor->at, guess->text, guess->length))
-    cursor->at += guess->length;
-  else if (!parse_symbol(cursor, symbol))
+INLINE bool take_guess(struct cursor *cursor, uint32_t symbol) {
+  if (symbol == INDEX_NONE)
     return false;
-  return parse_number(cursor, 16, "a hex offset without 0x", offset);
+  struct name guess = cursor->parser->sum->symbols.list.items[symbol];
+  if (!scan_equal(cursor->at, guess.text, guess.length))
+    return false;
+  cursor->at += guess.length;
+  return true;
+}
+
+/* `*symbol` comes in as a guess, which saves hashing the name when it is right. */
+INLINE bool parse_location(struct cursor *cursor, uint32_t *symbol, uint64_t *offset) {
+  skip_blanks(cursor);
+  return (take_guess(cursor, *symbol) || parse_symbol(cursor, symbol)) &&
+         parse_number(cursor, 16, "a hex offset without 0x", offset);
 }
 
 static bool is_memory(const struct cursor *cursor, uint32_t symbol) {
@@ -153,7 +161,8 @@ static bool parse_record(struct cursor *cursor, struct fdata_line *line) {
   if (!parse_location(cursor, &key->from, &key->from_offset))
     return false;
   bool memory = is_memory(cursor, key->from), sample = parser->header->samples && !memory;
-  key->to = key->from;
+  if (sample || key->to == INDEX_NONE)
+    key->to = key->from;
   key->to_offset = line->mispredictions = 0;
   if (!sample && !parse_location(cursor, &key->to, &key->to_offset))
     return false;
@@ -240,7 +249,8 @@ const char *fdata_parse_line(struct fdata_parser *parser, const char *text, stru
                              struct error *err) {
   struct cursor cursor = {parser, text, line->number, err};
   line->kind = FDATA_NOTHING;
-  cursor.at += strspn(text, " \t");
+  if (*text <= ' ')
+    cursor.at += strspn(text, " \t");
   if (*cursor.at == '\n' || *cursor.at == '#') {
     lint_log_quirk(parser->log, QUIRK_SKIPPED_LINE, line->number);
   } else {

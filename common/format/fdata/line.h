@@ -19,8 +19,8 @@ struct fdata_parser {
 struct fdata_line {
   uint64_t number; /* Given by the caller. */
   enum fdata_line_kind kind;
-  struct record_key
-      key; /* The caller sets `from` to a guess at the source symbol, or INDEX_NONE. */
+  /* The caller sets `from` and `to` to guesses at the symbols, or to INDEX_NONE. */
+  struct record_key key;
   uint64_t count, mispredictions;
 };
 

@@ -6,6 +6,8 @@
 #include "base/scan.h"
 #include "format/fdata/line.h"
 
+#include <ctype.h>
+
 /* How many absent records a forecast may pass over. After PATIENCE misses in a row, lines are
  * parsed in batches; after twice as many the file counts as shuffled, and looking ahead stops too.
  */
@@ -28,7 +30,11 @@ struct reader {
   bool forecasts_samples;
   uint32_t first, previous; /* Slots: the start of the chain, and the last line's record. */
   unsigned misses;
-  size_t gap; /* Bytes since the last record. */
+  size_t parsed;        /* Records that the grammar has seen, in all files. */
+  uint32_t last_source; /* The symbol of the last of them. */
+  bool has_learnt;
+  bool scattered; /* Neighbouring lines have been of different functions. */
+  size_t gap;     /* Bytes since the last record. */
 };
 
 static inline size_t end_of(const struct forecast *forecast, int which) {
@@ -120,11 +126,11 @@ static bool spell_location(struct forecast *forecast, int which, size_t start, s
   size_t end = start + symbol.length + digits + 1;
   if (digits > 5 || end < 8 || end > UINT16_MAX)
     return false;
-  uint64_t tail = ' ';
-  for (unsigned i = 0; i < 5; i++, offset >>= 4)
-    tail = tail << 8 | (unsigned char)(i < digits ? "0123456789abcdef"[offset & 15]
-                                                  : symbol.text[symbol.length - 1 - (i - digits)]);
-  forecast->tails[which] = tail << 16 | end;
+  uint64_t last_of_symbol = scan_word(symbol.text + symbol.length - 4) << 32;
+  uint64_t tail = last_of_symbol >> 8 * (digits + 1) | (uint64_t)' ' << 56 |
+                  text_hex_characters(text_hex_digits((uint32_t)offset), false) >>
+                      8 * (8 - digits) << 8 * (7 - digits);
+  forecast->tails[which] = (tail & ~(uint64_t)UINT16_MAX) | end;
   return true;
 }
 
@@ -184,33 +190,101 @@ static bool parse_next(struct reader *reader, struct input *in, struct fdata_lin
   return true;
 }
 
+/* The symbol that `*text` probably starts with. Moves on to the field after its offset. */
+static struct name skim_location(const char **text, const char *end) {
+  const char *start = *text,
+             *space = end - start > 2 ? memchr(start + 2, ' ', (size_t)(end - start - 2)) : NULL;
+  if (!space)
+    return (struct name){start, 0};
+  *text = space + 2 + scan_run(scan_hex_bits(scan_load(space + 1)));
+  return (struct name){start, (size_t)(space + 1 - start)};
+}
+
+/* Where each line is of another function, the time goes into waiting for its symbols. So this looks
+ * up those of the next `count` lines at once. A target that may equal its source gets no guess. */
+static void guess_symbols(const struct reader *reader, const struct input *in,
+                          struct record_key *keys, size_t count) {
+  _Static_assert(2 * RECORD_BATCH <= NAMES_BATCH, "two symbols for each line");
+  struct name texts[NAMES_BATCH];
+  uint32_t guesses[NAMES_BATCH], *places[NAMES_BATCH];
+  size_t found = 0;
+  for (const char *text = in->cursor; count-- > 0 && text < in->limit; keys++) {
+    const char *end = rawmemchr(text, '\n');
+    struct name from = skim_location(&text, end), to = skim_location(&text, end);
+    places[found] = &keys->from;
+    texts[found++] = from;
+    places[found] = &keys->to;
+    texts[found] = to;
+    found += to.length != from.length;
+    text = end + 1;
+  }
+  names_guess(&reader->sum.symbols, texts, found, guesses);
+  for (size_t i = 0; i < found; i++)
+    *places[i] = guesses[i];
+}
+
+/* Forecasts pay only where records repeat, so none is made until they do, or for scattered
+ * lines until they have done so often. Slots are numbered in the
+ * order of the lines, which lets the first ones be learnt late. */
+static void learn_lines(struct reader *reader, const struct pending_record *records,
+                        const struct record_key *keys, size_t count) {
+  const struct record_sum *sum = &reader->sum;
+  reader->parsed += count;
+  forget_other_kind(reader, reader->parser.header->samples);
+  if (reader->parsed <=
+          (reader->scattered ? 4 * sum->slots.count : sum->slots.count + sum->slots.count / 64) ||
+      reader->parser.needs_grammar)
+    return;
+  bool is_late = !reader->has_learnt;
+  ARRAY_EXTEND(reader->forecasts, sum->slots.count);
+  for (uint32_t slot = 0; is_late && slot < sum->slots.count; slot++)
+    learn(reader, slot, &sum->slots.items[slot].key);
+  if (is_late)
+    reader->previous = INDEX_NONE;
+  reader->has_learnt = true;
+  for (size_t i = 0; i < count; i++)
+    __builtin_prefetch(&reader->forecasts.items[records[i].slot].next);
+  for (size_t i = 0; i < count; i++)
+    learn(reader, records[i].slot, &keys[i]);
+}
+
 /* Takes up to `wanted` records by the grammar. */
 static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wanted,
                               struct error *err) {
   struct record_sum *sum = &reader->sum;
   struct pending_record *records = record_sum_reserve(sum, wanted);
   struct record_key keys[RECORD_BATCH];
-  struct fdata_line line = {.key.from = INDEX_NONE};
-  if (reader->previous != INDEX_NONE)
-    line.key.from = reader->forecasts.items[reader->previous].symbols[0];
-  size_t count = 0;
+  for (size_t i = 0; i < wanted; i++)
+    keys[i].from = keys[i].to = INDEX_NONE;
+  if (reader->scattered && wanted > 1)
+    guess_symbols(reader, in, keys, wanted);
+  uint32_t source = reader->previous == INDEX_NONE
+                        ? reader->last_source
+                        : reader->forecasts.items[reader->previous].symbols[0];
+  size_t count = 0, changes = 0;
   for (; count < wanted; count++) {
+    struct fdata_line line;
+    line.key.from = keys[count].from == INDEX_NONE ? source : keys[count].from;
+    line.key.to = keys[count].to;
     if (!parse_next(reader, in, &line, err))
       return false;
     if (line.kind == FDATA_NOTHING)
       break;
-    keys[count] = line.key;
+    changes += line.key.from != source;
+    source = line.key.from;
+    keys[count] =
+        (struct record_key){source, line.key.to, line.key.from_offset, line.key.to_offset};
     records[count] = (struct pending_record){0, line.count, line.mispredictions};
   }
-  uint32_t slots[RECORD_BATCH];
-  record_sum_slots(sum, keys, count, slots);
-  sum->pending.count += count;
-  forget_other_kind(reader, reader->parser.header->samples);
-  ARRAY_EXTEND(reader->forecasts, sum->slots.count);
+  reader->last_source = source;
+  if (count == RECORD_BATCH)
+    reader->scattered = changes > RECORD_BATCH / 4 * 3;
+  if (reader->scattered)
+    record_sum_prefetch(sum, keys, count);
   for (size_t i = 0; i < count; i++)
-    __builtin_prefetch(&reader->forecasts.items[records[i].slot = slots[i]].next);
-  for (size_t i = 0; i < count && !reader->parser.needs_grammar; i++)
-    learn(reader, slots[i], &keys[i]);
+    records[i].slot = record_sum_slot(sum, &keys[i]);
+  sum->pending.count += count;
+  learn_lines(reader, records, keys, count);
   return true;
 }
 
@@ -242,9 +316,10 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
 }
 
 static void *create(void *first, const struct reader_options *options) {
-  (void)first, (void)options;
+  (void)first;
   struct reader *reader = allocate(1, sizeof *reader);
-  reader->first = INDEX_NONE;
+  reader->first = reader->last_source = INDEX_NONE;
+  reader->sum.threads = options->threads;
   return reader;
 }
 
@@ -272,9 +347,37 @@ static bool commit(void *reader, struct weight weight, struct error *err) {
   return true;
 }
 
+/* The headers: all lines before the first record. */
+static bool preamble(struct line *text) {
+  for (const char *at = text->text; at < text->text + text->length;
+       at = (const char *)rawmemchr(at, '\n') + 1) {
+    if (isdigit((unsigned char)at[strspn(at, " \t")])) {
+      text->length = (size_t)(at - text->text);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool gather(struct file_part *parts, unsigned count, uint64_t preamble_lines,
+                   struct header *header) {
+  (void)preamble_lines;
+  for (unsigned i = 0; i < count; i++) {
+    struct error ignored;
+    if (!header_agrees(header, &parts[i].header, &ignored))
+      return false;
+    header_add(header, &parts[i].header);
+  }
+  for (unsigned i = 1; i < count; i++)
+    record_sum_join(&((struct reader *)parts[0].reader)->sum,
+                    &((struct reader *)parts[i].reader)->sum);
+  return true;
+}
+
 static void join(void *first, void *other) {
   free_forecasts(first);
   free_forecasts(other);
+  record_sum_discard(&((struct reader *)other)->sum);
   record_sum_join(&((struct reader *)first)->sum, &((struct reader *)other)->sum);
 }
 
@@ -284,4 +387,5 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   record_sum_finish(&((struct reader *)first)->sum, profile, saturated);
 }
 
-const struct reader_type fdata_reader = {create, destroy, read_file, view, commit, join, finish};
+const struct reader_type fdata_reader = {create, destroy,  read_file, view, commit,
+                                         "\n",   preamble, gather,    join, finish};

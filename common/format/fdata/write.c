@@ -2,7 +2,7 @@
 
 #include "io/output.h"
 
-static void add_location(struct text *text, const struct symbol *symbol, uint64_t offset) {
+static inline void add_location(struct text *text, const struct symbol *symbol, uint64_t offset) {
   text_add(text, (char[]){(char)('0' + symbol->kind), ' '}, 2);
   text_add(text, symbol->spelling, symbol->length);
   text_add_char(text, ' ');
@@ -21,25 +21,25 @@ static void add_headers(struct text *text, const struct header *header) {
     text_add_string(text, "boltedcollection\n");
 }
 
-void fdata_write(const struct profile *profile, FILE *out) {
-  struct text text = {0};
-  /* llvm-bolt rejects a file of headers alone. */
-  if (profile->record_count > 0)
-    add_headers(&text, &profile->header);
-  for (size_t i = 0; i < profile->record_count; i++) {
-    const struct record *record = &profile->records[i];
-    const struct symbol *from = &profile->symbols[record->from];
-    bool memory = from->kind >= SYMBOL_ADDRESS, branch = !memory && !profile->header.samples;
-    add_location(&text, from, record->from_offset);
-    if (memory || branch)
-      add_location(&text, &profile->symbols[record->to], record->to_offset);
-    if (branch) {
-      text_add_decimal(&text, record->mispredictions);
-      text_add_char(&text, ' ');
-    }
-    text_add_decimal(&text, record->count);
-    text_add_char(&text, '\n');
-    output_drain(out, &text);
+static void add_record(const void *context, size_t number, struct text *text) {
+  const struct profile *profile = context;
+  const struct record *record = &profile->records[number];
+  const struct symbol *from = &profile->symbols[record->from];
+  bool memory = from->kind >= SYMBOL_ADDRESS, branch = !memory && !profile->header.samples;
+  /* llvm-bolt rejects a file of headers alone, so they come with the first record. */
+  if (number == 0)
+    add_headers(text, &profile->header);
+  add_location(text, from, record->from_offset);
+  if (memory || branch)
+    add_location(text, &profile->symbols[record->to], record->to_offset);
+  if (branch) {
+    text_add_decimal(text, record->mispredictions);
+    text_add_char(text, ' ');
   }
-  output_drain_all(out, &text);
+  text_add_decimal(text, record->count);
+  text_add_char(text, '\n');
+}
+
+void fdata_write(const struct profile *profile, FILE *out, unsigned threads) {
+  output_items(out, add_record, profile, profile->record_count, 2048, threads);
 }

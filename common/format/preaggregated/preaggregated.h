@@ -12,5 +12,5 @@ extern const struct reader_type preaggregated_reader;
 bool preaggregated_detect(struct line line);
 /* Events first, then the traces. Uses a spelling that only trunk reads only where a file that was
  * read needed it: for the mispredictions of a `T` or `R` record. */
-void preaggregated_write(const struct profile *profile, FILE *out);
+void preaggregated_write(const struct profile *profile, FILE *out, unsigned threads);
 #endif

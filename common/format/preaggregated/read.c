@@ -226,5 +226,5 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   trace_sum_finish(&((struct reader *)first)->total, profile, saturated);
 }
 
-const struct reader_type preaggregated_reader = {create, destroy, read_file, view,
-                                                 commit, join,    finish};
+const struct reader_type preaggregated_reader = {create, destroy,      read_file,       view,
+                                                 commit, .join = join, .finish = finish};

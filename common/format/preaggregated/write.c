@@ -3,7 +3,8 @@
 #include "io/output.h"
 #include "model/trace.h"
 
-static void add_trace(struct text *text, const struct trace *trace) {
+static void add_trace(const void *traces, size_t number, struct text *text) {
+  const struct trace *trace = (const struct trace *)traces + number;
   text_add_char(text, trace_kinds[trace->kind].letter);
   for (unsigned i = 0; i < trace_kinds[trace->kind].address_count; i++) {
     text_add_char(text, ' ');
@@ -22,13 +23,8 @@ static void add_trace(struct text *text, const struct trace *trace) {
   text_add_char(text, '\n');
 }
 
-void preaggregated_write(const struct profile *profile, FILE *out) {
-  struct text text = {0};
+void preaggregated_write(const struct profile *profile, FILE *out, unsigned threads) {
   for (size_t i = 0; i < profile->header.events.count; i++)
-    text_add_format(&text, "E %s\n", profile->header.events.items[i]);
-  for (size_t i = 0; i < profile->trace_count; i++) {
-    add_trace(&text, &profile->traces[i]);
-    output_drain(out, &text);
-  }
-  output_drain_all(out, &text);
+    fprintf(out, "E %s\n", profile->header.events.items[i]);
+  output_items(out, add_trace, profile->traces, profile->trace_count, 8192, threads);
 }

@@ -49,9 +49,9 @@ void yaml_decoder_free(struct yaml_decoder *decoder) {
 static inline void open_frame(struct yaml_decoder *decoder, enum level level, enum key key,
                               uint64_t line) {
   decoder->frames[decoder->depth++] =
-      (struct frame){level, key, 0, line, ++decoder->map_count, decoder->document.items.count};
+      (struct frame){level, key, 0, line, ++decoder->map_count, decoder->document.set.items.count};
   if (level >= LEVEL_FUNCTION && level != LEVEL_NONE)
-    ARRAY_PUSH(decoder->document.items)->key = 0;
+    ARRAY_PUSH(decoder->document.set.items)->key = 0;
   if (level == LEVEL_FUNCTION)
     decoder->function_name = (struct name){"", 0};
 }
@@ -77,10 +77,10 @@ static inline bool close_map(struct yaml_decoder *decoder, const struct frame *f
     return false;
   if (frame->level < LEVEL_FUNCTION)
     return true;
-  struct item *own = &document->items.items[frame->first_item];
-  size_t count = document->items.count - frame->first_item;
+  struct item *own = &document->set.items.items[frame->first_item];
+  size_t count = document->set.items.count - frame->first_item;
   if (decoder->writer.log->on_quirk) {
-    ARRAY_RESERVE(document->item_lines, document->items.capacity);
+    ARRAY_RESERVE(document->item_lines, document->set.items.capacity);
     document->item_lines.items[frame->first_item] = frame->line;
   }
   if (frame->level == LEVEL_FUNCTION) {
@@ -121,7 +121,7 @@ static struct item *add_keyed_item(struct yaml_decoder *decoder, uint32_t name, 
   struct yaml_document *document = &decoder->document;
   enum level level = decoder->frames[decoder->depth - 1].level;
   struct item *item =
-      level < LEVEL_FUNCTION ? ARRAY_PUSH(document->outer_items) : ARRAY_PUSH(document->items);
+      level < LEVEL_FUNCTION ? ARRAY_PUSH(document->outer_items) : ARRAY_PUSH(document->set.items);
   *item = (struct item){.rank = item_rank((enum item_kind)level, 0), .key = item_key(name, summed)};
   if (!summed)
     item->value = arena_copy_string(&document->set.arena, text_string(&decoder->writer.out));
@@ -229,18 +229,22 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
                                 uint64_t line) {
   struct value_writer *writer = &decoder->writer;
   if (token->type == TOKEN_DOCUMENT_END) {
-    if (token->plain && decoder->options->needs_end_marker)
+    if (token->plain && decoder->options->needs_end_marker && !decoder->is_part)
       return error_at(writer->err, writer->log->file, MAX(line, 2) - 1,
                       "the closing '...' is missing, so the file may be cut off; fetch it again, "
                       "or if it is whole, add a line '...' here");
     if (token->plain)
       lint_log_quirk(writer->log, QUIRK_NO_END_MARKER, MAX(line, 2) - 1);
+    if (decoder->is_part)
+      return true;
     if (writer->log->on_quirk)
       yaml_lint(&decoder->document, writer->log);
     return yaml_document_finish(&decoder->document, writer) &&
            decoder->on_document(decoder->context, writer->err);
   }
   if (decoder->document_count++ > 0) {
+    if (decoder->is_part)
+      return false;
     lint_log_quirk(writer->log, QUIRK_SECOND_DOCUMENT, line);
     if (!decoder->on_another_document(decoder->context, writer->err))
       return false;

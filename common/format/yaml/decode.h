@@ -27,6 +27,8 @@ struct yaml_decoder {
 
   struct yaml_document document;
   size_t document_count;
+  /* For a part of a file: its document is left unfinished, and may lack its end marker. */
+  bool is_part;
   struct frame frames[2 * LEVEL_COUNT];
   size_t depth;
   uint64_t values[KEY_COUNT]; /* Of the open maps, where `seen` says so. */

@@ -12,20 +12,44 @@ void yaml_document_start(struct yaml_document *document, const char *source) {
   document->header =
       (struct header){FORMAT_YAML, .dfs_order = true, .source = source, .events_source = source};
   struct block_set old = document->set;
-  document->set = (struct block_set){.functions = {old.functions.items, 0, old.functions.capacity}};
+  document->set = (struct block_set){.functions = {old.functions.items, 0, old.functions.capacity},
+                                     .items = {old.items.items, 0, old.items.capacity}};
   old.functions.items = NULL;
+  old.functions.count = 0;
+  old.items.items = NULL;
   block_set_free(&old);
-  document->items.count = document->outer_items.count = 0;
+  document->outer_items.count = 0;
   document->has_probe_table = false;
 }
 
 void yaml_document_free(struct yaml_document *document) {
   header_free(&document->header);
   block_set_free(&document->set);
-  free(document->items.items);
   free(document->outer_items.items);
   free(document->item_lines.items);
   *document = (struct yaml_document){0};
+}
+
+/* Points the first functions at their items. */
+static void hand_out_items(struct yaml_document *document) {
+  struct item *items = document->set.items.items;
+  struct flat_function *functions = document->set.functions.items;
+  for (size_t i = 0; i < document->set.functions.count && !functions[i].items; i++) {
+    functions[i].items = items;
+    items += functions[i].item_count;
+  }
+}
+
+void yaml_document_append(struct yaml_document *document, struct yaml_document *part,
+                          uint64_t lines) {
+  hand_out_items(part);
+  for (size_t i = 0; i < part->set.functions.count; i++) {
+    part->set.functions.items[i].line += lines;
+    *ARRAY_PUSH(document->set.functions) = part->set.functions.items[i];
+  }
+  arena_take(&document->set.arena, &part->set.arena);
+  arena_adopt(&document->set.arena, part->set.items.items);
+  memset(&part->set.items, 0, sizeof part->set.items);
 }
 
 static bool take_flags(struct header *header, const struct node *list,
@@ -165,28 +189,26 @@ static struct fids list_fids(const struct block_set *set) {
   return fids;
 }
 
-static bool resolve_calls(struct yaml_document *document, struct value_writer *writer) {
-  const struct flat_function *functions = document->set.functions.items;
-  struct fids fids = list_fids(&document->set);
+static bool resolve_calls(const struct block_set *set, const struct flat_function *flat,
+                          struct fids *fids, struct value_writer *writer) {
+  const struct flat_function *functions = set->functions.items;
   bool ok = true;
-  for (size_t i = 0; ok && i < document->items.count; i++) {
-    struct item *item = &document->items.items[i];
+  for (size_t i = 0; ok && i < flat->item_count; i++) {
+    struct item *item = &flat->items[i];
     struct index_probe probe;
     if (item_kind(item) != ITEM_CALL)
       continue;
-    uint32_t callee = item->target = find_fid(&fids.index, functions, item->target, &probe);
-    if (callee == NO_FUNCTION || !fids.rivals[callee])
+    uint32_t callee = item->target = find_fid(&fids->index, functions, item->target, &probe);
+    if (callee == NO_FUNCTION || !fids->rivals[callee])
       continue;
-    const struct flat_function *rival = &functions[fids.rivals[callee]];
-    fids.rivals[callee] = 0;
+    const struct flat_function *rival = &functions[fids->rivals[callee]];
+    fids->rivals[callee] = 0;
     writer->log->cause = QUIRK_REPEATED_FID;
     ok = lint_log_fault(
         writer->log, rival->line, writer->err,
         "'%.200s' has the fid %u of '%.200s' on line %" PRIu64 ", so calls to it are ambiguous",
         rival->name.text, rival->fid, functions[callee].name.text, functions[callee].line);
   }
-  index_free(&fids.index);
-  free(fids.rivals);
   return ok;
 }
 
@@ -252,12 +274,15 @@ bool yaml_document_finish(struct yaml_document *document, struct value_writer *w
   else
     note_probe_form(set, writer->log);
 
-  bool ok = resolve_calls(document, writer);
-  struct item *items = document->items.items;
+  hand_out_items(document);
+  struct fids fids = list_fids(set);
+  bool ok = true;
+  for (size_t i = 0; ok && i < set->functions.count; i++)
+    ok = resolve_calls(set, &set->functions.items[i], &fids, writer);
+  index_free(&fids.index);
+  free(fids.rivals);
   for (size_t i = 0; i < set->functions.count; i++) {
     struct flat_function *flat = &set->functions.items[i];
-    flat->items = items;
-    items += flat->item_count;
     if (orphaned)
       drop_probes(set, flat);
     else if (has_trees)

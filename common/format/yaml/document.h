@@ -8,9 +8,7 @@
 /* Zero is empty. Its buffers serve document after document. */
 struct yaml_document {
   struct header header;
-  struct block_set set;
-  /* Until yaml_document_finish(): all functions' items, back to back, and calls hold fids. */
-  ARRAY(struct item) items;
+  struct block_set set;           /* Until yaml_document_finish(), its calls hold fids. */
   ARRAY(struct item) outer_items; /* Of the top level and the header. */
   ARRAY(uint64_t) item_lines;     /* For yaml_lint(): where each item's map starts. */
   bool has_probe_table;
@@ -18,6 +16,11 @@ struct yaml_document {
 
 void yaml_document_start(struct yaml_document *document, const char *source);
 void yaml_document_free(struct yaml_document *document);
+
+/* Moves the functions of the unfinished `part`, which has no other keys than BOLT's usual ones, to
+ * the end of the unfinished `document`. Their lines lie `lines` further down. */
+void yaml_document_append(struct yaml_document *document, struct yaml_document *part,
+                          uint64_t lines);
 
 /* Each of these reports faults through `writer`, and returns false if the reader must stop. */
 

@@ -132,6 +132,6 @@ void yaml_lint(const struct yaml_document *document, struct lint_log *log) {
   for (size_t i = 0, first = 0; i < set->functions.count;
        first += set->functions.items[i++].item_count)
     lint_function(&(struct scope){&document->header, &set->functions.items[i],
-                                  document->items.items + first, document->item_lines.items + first,
-                                  log});
+                                  document->set.items.items + first,
+                                  document->item_lines.items + first, log});
 }

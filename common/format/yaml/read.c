@@ -62,6 +62,7 @@ static bool read_file(void *self, struct input *in, struct header *header, struc
   reader->header = header;
   if (strncmp(in->cursor, "---\n", 4) != 0)
     lint_log_quirk(log, QUIRK_LOOSE_START, 1);
+  reader->decoder.is_part = in->is_part;
   yaml_decoder_start(&reader->decoder, log, err);
   return yaml_feed_file(&reader->feed, in, &reader->decoder, err);
 }
@@ -84,6 +85,8 @@ static void *create(void *first, const struct reader_options *options) {
   reader->decoder = (struct yaml_decoder){options, on_document, on_another_document, reader};
   reader->owns_sum = !first;
   reader->sum = first ? ((struct reader *)first)->sum : block_sum_new();
+  if (!first)
+    reader->sum->set.threads = options->threads;
   return reader;
 }
 
@@ -101,6 +104,46 @@ static void destroy(void *self) {
   free(reader);
 }
 
+/* All lines before the first function. */
+static bool preamble(struct line *text) {
+  const char *found =
+      memmem(text->text, text->length, "\n" FUNCTION_START, strlen("\n" FUNCTION_START));
+  if (found)
+    text->length = (size_t)(found + 1 - text->text);
+  return found;
+}
+
+/* A part was cut between two functions if its list of functions starts right after the preamble and
+ * no other key follows that list. Parts with probes or unknown keys are not gathered. */
+static bool is_plain_part(const struct file_part *part, uint64_t preamble_lines, bool is_last) {
+  const struct block_set *set = &((const struct reader *)part->reader)->decoder.document.set;
+  const struct lint_log *log = &part->log;
+  return set->keys.list.count == 0 && !log->key_lines[KEY_PROBE_TABLE] &&
+         log->key_lines[KEY_HEADER] < preamble_lines &&
+         log->key_lines[KEY_FUNCTIONS] == preamble_lines &&
+         is_last == !log->quirk_lines[QUIRK_NO_END_MARKER];
+}
+
+static bool gather(struct file_part *parts, unsigned count, uint64_t preamble_lines,
+                   struct header *header) {
+  struct reader *first = parts[0].reader;
+  uint64_t lines = 0;
+  for (unsigned i = 0; i < count; lines += parts[i++].lines - preamble_lines) {
+    if (!is_plain_part(&parts[i], preamble_lines, i + 1 == count))
+      return false;
+    if (i > 0)
+      yaml_document_append(&first->decoder.document,
+                           &((struct reader *)parts[i].reader)->decoder.document, lines);
+  }
+  first->decoder.document.set.threads = count;
+  struct error ignored;
+  first->decoder.writer.err = &ignored;
+  header_add(header, &first->decoder.document.header);
+  bool ok = yaml_document_finish(&first->decoder.document, &first->decoder.writer);
+  first->decoder.writer.err = NULL;
+  return ok;
+}
+
 static void join(void *first, void *other) {
   (void)first;
   free_scratch(other);
@@ -113,4 +156,5 @@ static void finish(void *first, struct profile *profile, bool *saturated, string
   block_sum_to_profile(reader->sum, profile, saturated);
 }
 
-const struct reader_type yaml_reader = {create, destroy, read_file, view, commit, join, finish};
+const struct reader_type yaml_reader = {
+    create, destroy, read_file, view, commit, "\n" FUNCTION_START, preamble, gather, join, finish};

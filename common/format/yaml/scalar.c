@@ -49,17 +49,6 @@ bool yaml_is_null(const char *text, size_t length) {
   return length == 0 || is_word(text, length, "~") || is_word(text, length, "null");
 }
 
-void yaml_add_scalar(struct text *out, enum value_type type, uint64_t value) {
-  if (type == TYPE_BOOL) {
-    text_add_string(out, value ? "true" : "false");
-  } else if (type == TYPE_HEX32 || type == TYPE_HEX64) {
-    text_add(out, "0x", 2);
-    text_add_hex(out, value, true);
-  } else {
-    text_add_decimal(out, value);
-  }
-}
-
 /* True if the string, written plainly, would be a number, a boolean or null. */
 static bool looks_typed(const char *string, size_t length) {
   const char *bare = string + (*string == '-' || *string == '+');

@@ -16,7 +16,18 @@ const char *yaml_type_description(enum value_type type);
 /* True for a plain scalar that means "no value". */
 bool yaml_is_null(const char *text, size_t length);
 
-void yaml_add_scalar(struct text *out, enum value_type type, uint64_t value);
+static inline __attribute__((always_inline)) void
+yaml_add_scalar(struct text *out, enum value_type type, uint64_t value) {
+  if (type == TYPE_BOOL) {
+    text_add_string(out, value ? "true" : "false");
+  } else if (type == TYPE_HEX32 || type == TYPE_HEX64) {
+    text_add(out, "0x", 2);
+    text_add_hex(out, value, true);
+  } else {
+    text_add_decimal(out, value);
+  }
+}
+
 /* Adds valid UTF-8, in quotes if it would otherwise be misread, in block or in flow style. */
 void yaml_add_string(struct text *out, const char *string);
 /* Adds what was a plain scalar: a number or a boolean stays one. */

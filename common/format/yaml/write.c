@@ -10,8 +10,7 @@ enum { VALUE_COLUMN = 17 };
 
 struct writer {
   const struct profile *profile;
-  struct text text;
-  ARRAY(struct call) calls;
+  const struct function **order; /* By fid. */
 };
 
 INLINE void add_padding(struct text *text, size_t width) {
@@ -86,10 +85,11 @@ static inline int compare_calls(const void *left, const void *right) {
   return same_site && a->count != b->count ? COMPARE(b->count, a->count) : call_compare(a, b);
 }
 
-static void add_calls(struct writer *writer, const struct block *block) {
-  struct text *text = &writer->text;
-  ARRAY_RESERVE(writer->calls, block->call_count);
-  struct call *calls = memcpy(writer->calls.items, block->calls, block->call_count * sizeof *calls);
+static void add_calls(struct text *text, const struct profile *profile, const struct block *block) {
+  struct call few[16];
+  struct call *calls =
+      block->call_count <= COUNT_OF(few) ? few : allocate(block->call_count, sizeof *calls);
+  memcpy(calls, block->calls, block->call_count * sizeof *calls);
   sort_nearly_sorted(calls, block->call_count, sizeof *calls, compare_calls);
   add_key(text, "        ", KEY_CALLS);
   text_add_string(text, "[ ");
@@ -97,12 +97,14 @@ static void add_calls(struct writer *writer, const struct block *block) {
     const struct call *call = &calls[i];
     add_flow_number(text, "{ ", KEY_CALL_OFFSET, call->offset);
     add_flow_number(text, ", ", KEY_CALL_FID,
-                    call->callee == NO_FUNCTION ? 0 : writer->profile->functions[call->callee].fid);
+                    call->callee == NO_FUNCTION ? 0 : profile->functions[call->callee].fid);
     add_flow_number(text, ", ", KEY_CALL_DISC, call->disc);
     add_flow_number(text, ", ", KEY_CALL_COUNT, call->count);
     add_flow_number(text, ", ", KEY_CALL_MISSES, call->mispredictions);
     end_flow_map(text, call->attributes, i + 1 == block->call_count);
   }
+  if (calls != few)
+    free(calls);
 }
 
 static void add_successors(struct text *text, const struct block *block) {
@@ -119,22 +121,22 @@ static void add_successors(struct text *text, const struct block *block) {
   }
 }
 
-static void add_block(struct writer *writer, const struct block *block) {
-  struct text *text = &writer->text;
+static void add_block(struct text *text, const struct profile *profile, const struct block *block) {
   add_number_line(text, "      - ", KEY_BID, block->id);
   add_number_line(text, "        ", KEY_INSNS, block->instructions);
   add_number_line(text, "        ", KEY_BLOCK_HASH, block->hash);
   add_number_line(text, "        ", KEY_BLOCK_EXEC, block->exec);
   add_number_line(text, "        ", KEY_BLOCK_EVENTS, block->samples);
   if (block->call_count > 0)
-    add_calls(writer, block);
+    add_calls(text, profile, block);
   if (block->successor_count > 0)
     add_successors(text, block);
   add_attribute_lines(text, "        ", block->attributes);
 }
 
-static void add_function(struct writer *writer, const struct function *function) {
-  struct text *text = &writer->text;
+static void add_function(const void *context, size_t number, struct text *text) {
+  const struct writer *writer = context;
+  const struct function *function = writer->order[number];
   add_string_line(text, "  - ", KEY_NAME, function->name);
   add_number_line(text, "    ", KEY_FID, function->fid);
   add_number_line(text, "    ", KEY_FUNCTION_HASH, function->hash);
@@ -144,7 +146,7 @@ static void add_function(struct writer *writer, const struct function *function)
   if (function->block_count > 0)
     text_add_string(text, "    blocks:\n");
   for (uint32_t b = 0; b < function->block_count; b++)
-    add_block(writer, &function->blocks[b]);
+    add_block(text, writer->profile, &function->blocks[b]);
   add_attribute_lines(text, "    ", function->attributes);
 }
 
@@ -178,9 +180,8 @@ static int compare_fids(const void *left, const void *right) {
                  (*(const struct function *const *)right)->fid);
 }
 
-void yaml_write(const struct profile *profile, FILE *out) {
-  struct writer writer = {profile};
-  struct text *text = &writer.text;
+void yaml_write(const struct profile *profile, FILE *out, unsigned threads) {
+  struct text *text = &(struct text){0};
   add_header(text, &profile->header);
   add_attribute_lines(text, "  ", profile->header_attributes);
   text_add_string(text, profile->function_count ? "functions:\n" : "functions:       []\n");
@@ -189,13 +190,11 @@ void yaml_write(const struct profile *profile, FILE *out) {
   for (uint32_t f = 0; f < profile->function_count; f++)
     order[f] = &profile->functions[f];
   sort(order, profile->function_count, sizeof(const struct function *), compare_fids);
-  for (uint32_t f = 0; f < profile->function_count; f++) {
-    add_function(&writer, order[f]);
-    output_drain(out, text);
-  }
+  output_drain_all(out, text);
+  output_items(out, add_function, &(struct writer){profile, order}, profile->function_count, 128,
+               threads);
   add_attribute_lines(text, "", profile->attributes);
   text_add_string(text, "...\n");
   output_drain_all(out, text);
   free(order);
-  free(writer.calls.items);
 }

@@ -15,5 +15,5 @@ bool yaml_detect(struct line line);
 struct block_set *yaml_reader_file(void *reader);
 
 /* Writes in llvm-bolt's own layout. An optional key that holds its default is left out. */
-void yaml_write(const struct profile *profile, FILE *out);
+void yaml_write(const struct profile *profile, FILE *out, unsigned threads);
 #endif
