@@ -10,13 +10,14 @@ def alone(size: str, ending: str, *options: str) -> tuple[Command, None]:
     return [ours("diff"), *options, *inputs(size, ending)], None
 
 
-def beside_boltdiff(program: str, ending: str) -> tuple[Command, Command]:
+def beside_boltdiff(program: str, ending: str, with_binaries: bool = False) -> tuple[Command, Command]:
     """llvm-boltdiff needs the binaries, and so the profiles that were recorded with them."""
     tool, folder = llvm_tool("llvm-boltdiff"), built(program)
     names = PACKERS if program == "packer" else COMPILERS
     old, new = (folder / f"{name}.{ending}" for name in names)
     binaries = [folder / name.rsplit(".", 1)[0] for name in names]
-    return [ours("diff"), old, new], [tool, *binaries, "-data", old, "-data2", new]
+    options: Command = ["--old-binary", binaries[0], "--new-binary", binaries[1]] if with_binaries else []
+    return [ours("diff"), *options, old, new], [tool, *binaries, "-data", old, "-data2", new]
 
 
 def beside_reading() -> tuple[Command, Command]:
@@ -37,6 +38,9 @@ ROWS = [
     Row("diff of one build, usual", beside_reading, "merge-fdata -q"),
     Row("diff of fdata, small", partial(beside_boltdiff, "packer", "fdata"), "llvm-boltdiff"),
     Row("diff of fdata, usual", partial(beside_boltdiff, "compiler", "fdata"), "llvm-boltdiff"),
+    Row("diff with binaries, small", partial(beside_boltdiff, "packer", "yaml", True), "llvm-boltdiff"),
+    Row("diff with binaries, usual", partial(beside_boltdiff, "compiler", "yaml", True), "llvm-boltdiff"),
+    Row("diff of fdata with binaries, usual", partial(beside_boltdiff, "compiler", "fdata", True), "llvm-boltdiff"),
     Row("diff of dumps, small", partial(beside_diff, "small"), "diff -u"),
     *(Row(f"diff -u of dumps, {size}", partial(beside_diff, size, "-u"), "diff -u") for size in SIZES),
     *(Row(f"diff {option}, {size}", partial(alone, size, "yaml", option))

@@ -1,11 +1,11 @@
 #include "diff/inputs.h"
 
-#include "binary/elf.h"
 #include "io/each_file.h"
 #include "locate/open.h"
 
 struct loading {
   const struct settings *settings;
+  struct binaries *binaries;
   struct profile **profiles;
 };
 
@@ -14,12 +14,11 @@ static bool load_side(void *context, size_t side, unsigned thread, string_list *
   (void)thread;
   struct loading *loading = context;
   const struct side_settings *settings = &loading->settings->sides[side];
-  struct binary *binary = settings->binary ? binary_open_code(settings->binary, err) : NULL;
-  if (binary || !settings->binary)
-    loading->profiles[side] =
-        profile_open(settings->path, (struct open_options){settings->pass, binary}, warnings, err);
-  binary_close(binary);
-  return loading->profiles[side];
+  if (settings->binary && !loading->binaries->sides[side].binary &&
+      !binaries_open(loading->binaries, side, settings->binary, err))
+    return false;
+  struct open_options options = {settings->pass, loading->binaries->sides[side].binary};
+  return (loading->profiles[side] = profile_open(settings->path, options, warnings, err));
 }
 
 static bool check_kinds(const struct settings *settings, struct profile *const profiles[SIDES],
@@ -43,11 +42,18 @@ static bool check_kinds(const struct settings *settings, struct profile *const p
 }
 
 bool inputs_load(const struct settings *settings, struct profile *profiles[SIDES],
-                 string_list *warnings, struct error *err) {
+                 struct binaries *binaries, string_list *warnings, struct error *err) {
   if (strcmp(settings->sides[OLD].path, "-") == 0 && strcmp(settings->sides[NEW].path, "-") == 0)
     return error_set(err, "only one of the two profiles can come from standard input");
   profiles[OLD] = profiles[NEW] = NULL;
+  const char *old = settings->sides[OLD].binary, *new = settings->sides[NEW].binary;
+  if (old != NULL && new != NULL && strcmp(old, new) == 0) {
+    if (!binaries_open(binaries, OLD, old, err))
+      return false;
+    binaries->sides[NEW] = binaries->sides[OLD];
+  }
   return each_file(SIDES, threads_for(settings->threads, SIDES), load_side,
-                   &(struct loading){settings, profiles}, warnings, err) &&
-         check_kinds(settings, profiles, err);
+                   &(struct loading){settings, binaries, profiles}, warnings, err) &&
+         check_kinds(settings, profiles, err) &&
+         binaries_locate(binaries, settings, profiles, warnings, err);
 }

@@ -57,16 +57,19 @@ static enum status judge(const struct review *review) {
 static int compare(const struct settings *settings) {
   struct profile *profiles[SIDES] = {0};
   string_list warnings = {0};
+  struct binaries binaries = {0};
   struct review review = {0};
   struct error err;
-  bool ok = inputs_load(settings, profiles, &warnings, &err) &&
-            compare_profiles(&review, settings, profiles, &err) && write_report(&review, &err);
+  bool ok = inputs_load(settings, profiles, &binaries, &warnings, &err) &&
+            compare_profiles(&review, settings, profiles, &binaries, &err) &&
+            write_report(&review, &err);
   program_say_all(&warnings);
   if (ok && settings->filter.pattern && !review.any_selected)
     program_say("warning: no function matches '%s'", settings->filter.pattern);
   int status = ok ? (int)judge(&review) : program_fail(&err);
   strings_free(&warnings);
   review_free(&review);
+  binaries_free(&binaries);
   profile_free(profiles[OLD]);
   profile_free(profiles[NEW]);
   return status;
@@ -157,7 +160,7 @@ int main(int argc, char **argv) {
       {"pass", "NAME", "the stage of --print-all logs", option_string, &both.pass},
       {"old-pass", "NAME", NULL, option_string, &old->pass},
       {"new-pass", "NAME", NULL, option_string, &new->pass},
-      {"binary", "FILE", "names the functions of pre-aggregated text", option_string, &both.binary},
+      {"binary", "FILE", "the profiled binary: compare its code too", option_string, &both.binary},
       {"old-binary", "FILE", NULL, option_string, &old->binary},
       {"new-binary", "FILE", NULL, option_string, &new->binary},
       {"old-label", "TEXT", "what the report calls OLD; also --new-label", option_string,

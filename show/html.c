@@ -1,6 +1,7 @@
 #include "show/formats.h"
 
 #include "report/figures.h"
+#include "report/located.h"
 #include "report/page.h"
 
 static void add_summary(struct page *page, const struct view *view) {
@@ -29,11 +30,19 @@ void print_html(FILE *stream, struct view *view) {
     page_add_function(&page, names[i].text, shares, 0, "");
   }
   free(names);
+  struct located_context context = {.labels = &view->labels};
+  if (view->code)
+    context = (struct located_context){&view->code->locator, view->code->lines, &view->labels,
+                                       &view->code->source_text};
   bool has_room = true;
   for (size_t i = 0; i < view->shown_count && has_room; i++) {
+    uint32_t index = view->shown[i].function;
+    struct located_function located;
+    const struct function *function = located_function(&located, &context, index);
     struct page_side sides[SIDES] = {
-        [NEW] = {&view->labels, &view->profile->functions[view->shown[i].function]}};
+        [NEW] = {&view->labels, function ? function : &view->profile->functions[index]}};
     has_room = page_add_code(&page, sides, NULL, false);
+    arena_free(&located.arena);
   }
   page_end(&page, stream);
 }

@@ -137,19 +137,8 @@ static void list_arrivals(struct locator *locator) {
   locator->first_arrivals = first;
 }
 
-/* The length of the name up to the number that link-time optimisation gave it, or 0. */
-static size_t lto_prefix_length(const char *name) {
-  static const char *const markers[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
-  for (size_t i = 0; i < COUNT_OF(markers) && strchr(name, '.'); i++) {
-    const char *found = strstr(name, markers[i]);
-    if (found)
-      return (size_t)(found - name) + strlen(markers[i]);
-  }
-  return 0;
-}
-
-/* Such numbers change from build to build. So BOLT gives a function without a profile one that is
- * left over, has the same name up to the number, and fits. */
+/* The numbers that LTO gives names change from build to build. So BOLT gives a function without a
+ * profile one that is left over, has the same name up to the number, and fits. */
 static void match_lto_names(struct locator *locator) {
   const struct profile *profile = locator->profile;
   const elf_symbol_list *functions = &locator->binary->functions;
@@ -160,7 +149,7 @@ static void match_lto_names(struct locator *locator) {
   bool *taken = allocate(functions->count, sizeof *taken);
   for (uint32_t f = profile->function_count; f-- > 0;) {
     size_t length =
-        locator->functions[f] == NO_FUNCTION ? lto_prefix_length(profile->functions[f].name) : 0;
+        locator->functions[f] == NO_FUNCTION ? name_lto_length(profile->functions[f].name) : 0;
     if (locator->functions[f] != NO_FUNCTION)
       taken[locator->functions[f]] = true;
     if (length == 0)
@@ -173,7 +162,7 @@ static void match_lto_names(struct locator *locator) {
   }
   for (uint32_t code = 0; code < functions->count && first.count > 0; code++) {
     const char *name = functions->items[code].name;
-    size_t length = taken[code] ? 0 : lto_prefix_length(name);
+    size_t length = taken[code] ? 0 : name_lto_length(name);
     uint32_t prefix = length ? names_find(&prefixes, name, length) : INDEX_NONE;
     if (prefix == INDEX_NONE)
       continue;

@@ -173,16 +173,17 @@ static void pair_by_id(struct pairing *pairing, const struct function *old,
   }
 }
 
-static uint32_t *no_partners(const struct function *function) {
-  uint32_t *partners = allocate(function->block_count, sizeof *partners);
-  for (uint32_t b = 0; b < function->block_count; b++)
-    partners[b] = NO_BLOCK;
-  return partners;
+struct block_matching block_matching_make(uint32_t old_count, uint32_t new_count) {
+  struct block_matching blocks = {
+      {allocate(old_count, sizeof(uint32_t)), allocate(new_count, sizeof(uint32_t))}};
+  memset(blocks.partners[OLD], 0xFF, old_count * sizeof(uint32_t));
+  memset(blocks.partners[NEW], 0xFF, new_count * sizeof(uint32_t));
+  return blocks;
 }
 
 struct block_matching match_blocks(const struct matching *matching, const struct function *old,
                                    const struct function *new) {
-  struct pairing pairing = {.result = {{no_partners(old), no_partners(new)}},
+  struct pairing pairing = {.result = block_matching_make(old->block_count, new->block_count),
                             .hashed = matching->hashes_comparable};
   if (blocks_share_ids(matching, old, new))
     pair_by_id(&pairing, old, new);

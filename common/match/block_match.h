@@ -24,5 +24,7 @@ bool blocks_share_ids(const struct matching *matching, const struct function *ol
  * No count plays a part. */
 struct block_matching match_blocks(const struct matching *matching, const struct function *old,
                                    const struct function *new);
+/* One in which no block has a partner. */
+struct block_matching block_matching_make(uint32_t old_count, uint32_t new_count);
 void block_matching_free(struct block_matching *blocks);
 #endif

@@ -22,18 +22,16 @@ bool edges_comparable(const struct matching *matching) {
          old->dfs_order == new->dfs_order;
 }
 
-static struct callee name_callee(const struct collector *collector, uint32_t function) {
-  if (collector->side == NEW || function == NO_FUNCTION)
+struct callee edges_callee(const struct matching *matching, enum side side, uint32_t function) {
+  if (side == NEW || function == NO_FUNCTION)
     return (struct callee){NEW, function};
-  uint32_t partner = collector->matching->partners[OLD][function].function;
+  uint32_t partner = matching->partners[OLD][function].function;
   return partner == NO_FUNCTION ? (struct callee){OLD, function} : (struct callee){NEW, partner};
 }
 
-static void add_edge(const struct collector *collector, struct edge edge, uint64_t count,
-                     uint64_t mispredictions) {
-  struct edge_comparison *comparison = collector->comparison;
-  enum side side = collector->side;
-  if (collector->blocks && (edge.source == NO_BLOCK || edge.target == NO_BLOCK)) {
+void edges_add(struct edge_comparison *comparison, enum side side, struct edge edge, uint64_t count,
+               uint64_t mispredictions) {
+  if (edge.source == NO_BLOCK || edge.target == NO_BLOCK) {
     comparison->uncompared[side] = count_add(comparison->uncompared[side], count);
   } else if (count > 0 || mispredictions > 0) {
     edge.counts[side] = count;
@@ -68,7 +66,7 @@ static void collect_block(const struct collector *collector, const struct block 
   struct edge edge = {source.id, .guessed = source.guessed, .callee = {NEW, NO_FUNCTION}};
   if (collector->matching->profiles[collector->side]->header.samples) {
     edge.kind = EDGE_SAMPLES;
-    add_edge(collector, edge, block->samples, 0);
+    edges_add(collector->comparison, collector->side, edge, block->samples, 0);
     return;
   }
   for (uint32_t i = 0; i < block->successor_count; i++) {
@@ -76,7 +74,8 @@ static void collect_block(const struct collector *collector, const struct block 
     struct place target = find_place(collector, successor->target);
     edge.target = target.id;
     edge.guessed = source.guessed || target.guessed;
-    add_edge(collector, edge, successor->count, successor->mispredictions);
+    edges_add(collector->comparison, collector->side, edge, successor->count,
+              successor->mispredictions);
   }
   edge.kind = EDGE_CALL;
   edge.guessed = source.guessed;
@@ -84,9 +83,9 @@ static void collect_block(const struct collector *collector, const struct block 
     const struct call *call = &block->calls[i];
     position += i > 0 && call->offset != call[-1].offset;
     edge.call = collector->blocks ? position : call->offset;
-    edge.callee = name_callee(collector, call->callee);
+    edge.callee = edges_callee(collector->matching, collector->side, call->callee);
     edge.target = call->disc;
-    add_edge(collector, edge, call->count, call->mispredictions);
+    edges_add(collector->comparison, collector->side, edge, call->count, call->mispredictions);
   }
 }
 
@@ -97,9 +96,10 @@ static void collect_record(const struct collector *collector, const struct recor
                       .callee = {NEW, NO_FUNCTION}, .target = record->to_offset};
   if (record->to != record->from) {
     edge.kind = EDGE_CALL;
-    edge.callee = name_callee(collector, profile->symbols[record->to].function);
+    edge.callee =
+        edges_callee(collector->matching, collector->side, profile->symbols[record->to].function);
   }
-  add_edge(collector, edge, record->count, record->mispredictions);
+  edges_add(collector->comparison, collector->side, edge, record->count, record->mispredictions);
 }
 
 static int compare_sites(const struct edge *a, const struct edge *b) {
@@ -129,10 +129,16 @@ static int compare_edges(const void *left, const void *right) {
 static void add_edge_counts(void *first, const void *second) {
   struct edge *sum = first;
   const struct edge *repeat = second;
+  sum->guessed |= repeat->guessed;
   for (enum side side = OLD; side < SIDES; side++) {
     sum->counts[side] = count_add(sum->counts[side], repeat->counts[side]);
     sum->mispredictions[side] = count_add(sum->mispredictions[side], repeat->mispredictions[side]);
   }
+}
+
+void edges_fold(struct edge_comparison *comparison) {
+  comparison->edges.count = sort_and_fold(comparison->edges.items, comparison->edges.count,
+                                          sizeof(struct edge), compare_edges, add_edge_counts);
 }
 
 /* In fdata, a jump to the function's own first byte is a loop or a recursive call. It is a call if
@@ -190,8 +196,7 @@ static void keep_unmoved_edges(struct edge_comparison *comparison) {
 void edges_compare(struct edge_comparison *comparison, const struct matching *matching,
                    const struct function *old, const struct function *new, enum code_verdict code) {
   bool has_blocks = profile_has_blocks(matching->profiles[OLD]);
-  comparison->edges.count = 0;
-  comparison->uncompared[OLD] = comparison->uncompared[NEW] = 0;
+  comparison->edges.count = comparison->uncompared[OLD] = comparison->uncompared[NEW] = 0;
   struct collector collector = {comparison, matching, {old, new}};
   struct block_matching blocks = {0};
   if (has_blocks && !blocks_share_ids(matching, old, new)) {
@@ -205,8 +210,7 @@ void edges_compare(struct edge_comparison *comparison, const struct matching *ma
     for (size_t i = 0; i < function->record_count; i++)
       collect_record(&collector, &function->records[i]);
   }
-  comparison->edges.count = sort_and_fold(comparison->edges.items, comparison->edges.count,
-                                          sizeof(struct edge), compare_edges, add_edge_counts);
+  edges_fold(comparison);
   if (!has_blocks)
     find_recursive_calls(comparison, (uint32_t)(new - matching->profiles[NEW]->functions));
   if (!has_blocks && (matching->two_builds || code == CODE_CHANGED))

@@ -34,4 +34,13 @@ void edges_compare(struct edge_comparison *comparison, const struct matching *ma
                    const struct function *old, const struct function *new, enum code_verdict code);
 /* The end of the run of edges from `first` on that are choices of one branch or call. */
 size_t edges_site_end(const struct edge_comparison *comparison, size_t first);
+
+/* The steps of edges_compare(), for whoever pairs the places in another way. */
+
+struct callee edges_callee(const struct matching *matching, enum side side, uint32_t function);
+/* An edge whose source or target is NO_BLOCK counts as uncompared. */
+void edges_add(struct edge_comparison *comparison, enum side side, struct edge edge, uint64_t count,
+               uint64_t mispredictions);
+/* Sorts the edges, and gives those that both sides added both counts. */
+void edges_fold(struct edge_comparison *comparison);
 #endif

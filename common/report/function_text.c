@@ -84,7 +84,7 @@ static void add_record(struct text *out, struct labels *labels, const struct rec
   end_with_counts(out, record->count, record->mispredictions);
 }
 
-static void add_listing(struct text *out, const struct listing *listing) {
+void listing_text_add(struct text *out, const struct listing *listing) {
   struct text odd = {0};
   for (const char *at = listing->text; *at;) {
     const char *start = at;
@@ -110,7 +110,7 @@ void function_text_add(struct text *out, struct labels *labels, uint32_t index) 
   }
   const struct function *function = &profile->functions[index];
   if (function->listing)
-    add_listing(out, function->listing);
+    listing_text_add(out, function->listing);
   else if (profile_has_blocks(profile))
     add_blocks(out, labels, function);
   for (size_t i = 0; i < function->record_count; i++)

@@ -8,4 +8,6 @@
  * fdata records or, from a dump, its listing. For NO_FUNCTION, the fdata records that start in no
  * function: entries from outside, and memory accesses. */
 void function_text_add(struct text *out, struct labels *labels, uint32_t function);
+/* The same for a listing alone. Each of its lines stays one line. */
+void listing_text_add(struct text *out, const struct listing *listing);
 #endif

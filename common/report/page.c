@@ -9,6 +9,9 @@
 
 /* The lists are always whole. Blocks fill the page up to the first size, or take the second. */
 enum { FULL_PAGE_BYTES = 4500000, LEAST_CODE_BYTES = 500000, LINE_WIDTH = 100 };
+/* Where the list of functions alone is this large, the room goes to the warm blocks of many
+ * functions: those with a twentieth of the count of their function's hottest. */
+enum { LARGE_PROGRAM_BYTES = 500000, COLD_DIVISOR = 20 };
 
 struct page page_begin(const char *title, bool compares) {
   struct page page = {compares};
@@ -82,7 +85,18 @@ struct drawing {
   struct page_side side;
   struct flow flow;
   uint32_t *partners; /* For each node: one of the other side, or NO_BLOCK. */
+  uint64_t too_cold;  /* A node with no more heat than this is left out. */
 };
+
+static bool is_large_program(const struct page *page) {
+  return page->functions.length > LARGE_PROGRAM_BYTES;
+}
+
+static void start_drawing(struct drawing *drawing, const struct page *page) {
+  drawing->flow = flow_of(drawing->side.labels->profile, drawing->side.function);
+  for (size_t n = 0; n < drawing->flow.nodes.count && is_large_program(page); n++)
+    drawing->too_cold = MAX(drawing->too_cold, drawing->flow.nodes.items[n].heat / COLD_DIVISOR);
+}
 
 static void pair_nodes(struct drawing drawings[SIDES], const struct block_matching *blocks) {
   const struct flow *old = &drawings[OLD].flow, *new = &drawings[NEW].flow;
@@ -160,8 +174,8 @@ static void add_side(struct page *page, const struct drawing *own, const struct 
   size_t *firsts = find_instructions(own), edge = 0, call = 0;
   for (uint32_t n = 0; n < flow->nodes.count; n++) {
     uint32_t partner = own->partners[n];
-    if (n > 0 && flow->nodes.items[n].heat == 0 &&
-        (partner == NO_BLOCK || other->flow.nodes.items[partner].heat == 0))
+    if (n > 0 && flow->nodes.items[n].heat <= own->too_cold &&
+        (partner == NO_BLOCK || other->flow.nodes.items[partner].heat <= other->too_cold))
       continue;
     text_add_char(out, '[');
     add_number(out, n);
@@ -171,7 +185,7 @@ static void add_side(struct page *page, const struct drawing *own, const struct 
     add_exits(page, &flow->edges, &edge, n, NULL);
     add_exits(page, &flow->calls, &call, n, own->side.labels);
     text_add_char(out, '[');
-    if (firsts[n])
+    if (function->listing && firsts[n])
       add_instructions(page, function->listing, firsts[n] - 1);
     text_add_string(out, "]],");
   }
@@ -182,13 +196,13 @@ static void add_side(struct page *page, const struct drawing *own, const struct 
 bool page_add_code(struct page *page, const struct page_side sides[SIDES],
                    const struct block_matching *blocks, bool same_places) {
   struct drawing drawings[SIDES] = {{sides[OLD]}, {sides[NEW]}};
-  for (enum side side = OLD; side < SIDES; side++) {
-    struct drawing *drawing = &drawings[side];
+  for (enum side side = OLD; side < SIDES; side++)
     if (sides[side].function)
-      drawing->flow = flow_of(sides[side].labels->profile, sides[side].function);
-    drawing->partners = allocate(drawing->flow.nodes.count, sizeof *drawing->partners);
-    memset(drawing->partners, 0xFF, drawing->flow.nodes.count * sizeof *drawing->partners);
-  }
+      start_drawing(&drawings[side], page);
+  struct block_matching nodes = block_matching_make((uint32_t)drawings[OLD].flow.nodes.count,
+                                                    (uint32_t)drawings[NEW].flow.nodes.count);
+  drawings[OLD].partners = nodes.partners[OLD];
+  drawings[NEW].partners = nodes.partners[NEW];
   if (sides[OLD].function && sides[NEW].function && (blocks || same_places))
     pair_nodes(drawings, blocks);
   text_add_char(&page->code, '[');
@@ -199,10 +213,9 @@ bool page_add_code(struct page *page, const struct page_side sides[SIDES],
       text_add_string(&page->code, "null,");
   }
   text_add_string(&page->code, "],\n");
-  for (enum side side = OLD; side < SIDES; side++) {
-    flow_free(&drawings[side].flow);
-    free(drawings[side].partners);
-  }
+  flow_free(&drawings[OLD].flow);
+  flow_free(&drawings[NEW].flow);
+  block_matching_free(&nodes);
   size_t code = page->code.length + page->string_bytes;
   return code < LEAST_CODE_BYTES ||
          code + page->functions.length + page->lists.length < FULL_PAGE_BYTES;
@@ -215,11 +228,12 @@ static void write_array(FILE *stream, const char *name, struct text *items) {
 }
 
 void page_end(struct page *page, FILE *stream) {
+  bool large = is_large_program(page);
   output_drain_all(stream, &page->html);
   fprintf(stream,
           "</header>\n<noscript>The picture and the lists need JavaScript.</noscript>\n"
-          "<script>\nconst COMPARES = %s;\n",
-          page->compares ? "true" : "false");
+          "<script>\nconst COMPARES = %s, ONLY_WARM = %s;\n",
+          page->compares ? "true" : "false", large ? "true" : "false");
   struct text strings = {0};
   for (uint32_t i = 0; i < page->strings.list.count; i++)
     add_string(&strings, names_text(&page->strings, i));

@@ -18,7 +18,8 @@ function make(kind, properties, ...children) {
   return element;
 }
 
-const percent = share => share <= 0 ? '-' : share < 0.0005 ? '<0.1%' : (100 * share).toFixed(1) + '%';
+const percent = share => share <= 0 ? '-' : share < 0.0005 ? '<0.1%' : share >= 1 ? '100%'
+  : share >= 0.9995 ? '>99.9%' : (100 * share).toFixed(1) + '%';
 const count = number => number.toLocaleString('en');
 const shares = f => SIDES.map(side => percent(f.shares[side])).join(' \u2192 ');
 const describe = f => [shares(f), f.name, f.remark].filter(Boolean).join('  \u00b7  ');
@@ -309,7 +310,9 @@ function drawBlocks(f, area, most) {
   for (const row of all.filter(row => hottest.has(row)))
     grid.append(...SIDES.map(side => row[side] ? drawBlock(row[side], side, row, sides[side]) : make('div')));
   area.replaceChildren(
-    make('p', {}, 'The blocks that ran, with their counts. ', !all[0].apart && 'A dashed one has no counterpart. ',
+    make('p', {}, ONLY_WARM ? 'The warm blocks, with their counts; a page made with --function has all. '
+                            : 'The blocks that ran, with their counts. ',
+         !all[0].apart && 'A dashed one has no counterpart. ',
          hottest.size < all.length && make('button.chip', {onclick: showAll},
                                            `These are the hottest: show all ${count(all.length)}`)), grid);
   drawEdges(grid, sides);

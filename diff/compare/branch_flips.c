@@ -6,10 +6,10 @@
 #include "base/count.h"
 #include "match/overlap.h"
 
-/* A hot site has this share of the weight in both profiles. */
-static const double HOT_SITE = 0.0001;
 /* The new main edge must have gained this much of the site's count: 51:49 to 49:51 is noise. */
 static const double LEAST_SWING = 0.1;
+/* And it must lead the old one by this much: a tie has no main edge. */
+static const double LEAST_LEAD = 0.01;
 
 static struct branch_flip measure_site(const struct edge *edges, size_t count,
                                        const double totals[SIDES]) {
@@ -49,7 +49,8 @@ static bool has_flipped(const struct branch_flip *flip, enum sameness sameness) 
     return false;
   if (now->counts[OLD] == 0 && was->counts[NEW] == 0 && !is_choice(was, now, sameness))
     return false;
-  return now->counts[OLD] < was->counts[OLD] && was->counts[NEW] < now->counts[NEW] &&
+  double lead = ((double)now->counts[NEW] - (double)was->counts[NEW]) / (double)flip->totals[NEW];
+  return now->counts[OLD] < was->counts[OLD] && lead >= LEAST_LEAD &&
          branch_flip_odds(flip, NEW) - branch_flip_odds(flip, OLD) >= LEAST_SWING;
 }
 

@@ -3,12 +3,22 @@
 #define DIFF_BRANCH_FLIPS_H
 #include "match/overlap_edges.h"
 
+/* A hot site has this share of the weight in both profiles. */
+static const double HOT_SITE = 0.0001;
+
+/* Where a flip lies in the new binary's function, if that is known. */
+struct flip_offsets {
+  bool known;
+  uint64_t site, targets[SIDES];
+};
+
 /* A branch or call whose most taken edge is another one now. */
 struct branch_flip {
   uint32_t function; /* In the new profile. */
   struct edge main_edges[SIDES];
   uint64_t totals[SIDES]; /* Of all its edges. */
   double heat;            /* The lesser of its two shares of the weight. */
+  struct flip_offsets offsets;
 };
 
 typedef ARRAY(struct branch_flip) branch_flip_list;

@@ -2,7 +2,10 @@
  * of a profile's total, so that a longer run is no change. verdicts.c then reads the figures. */
 #include "diff/compare/compare.h"
 
+#include "base/threads.h"
+#include "diff/compare/code.h"
 #include "diff/compare/coverage.h"
+#include "diff/compare/edges.h"
 #include "diff/compare/instructions.h"
 #include "diff/compare/scale.h"
 #include "diff/compare/verdicts.h"
@@ -53,50 +56,41 @@ static void list_changes(struct review *review) {
   }
 }
 
-static enum sameness find_sameness(const struct matching *matching, enum code_verdict code) {
-  if (code == CODE_CHANGED)
-    return MAY_DIFFER;
-  if (match_same_build_id(matching))
-    return SAME_BINARY;
-  if (profile_has_blocks(matching->profiles[NEW]))
-    return code == CODE_SAME ? SAME_HASH : MAY_DIFFER;
-  return matching->two_builds ? MAY_DIFFER : SAME_OFFSETS;
+static void compare_code(void *context, size_t job, unsigned thread) {
+  (void)thread;
+  const struct review *review = context;
+  struct change *change = &review->changes.items[job];
+  const struct cfg *old = binaries_cfg(review->binaries, OLD, change->functions[OLD]);
+  const struct cfg *new = binaries_cfg(review->binaries, NEW, change->functions[NEW]);
+  if (!old || !new)
+    return;
+  enum code_likeness likeness = code_compare(&review->binaries->matching, old, new);
+  change->code = likeness == CODE_IDENTICAL ? CODE_SAME : CODE_CHANGED;
+  change->same_opcodes = likeness != CODE_OTHER;
 }
 
-static void compare_edges(struct review *review, struct scale_test *scale) {
+static void test_scale_of_edges(struct review *review, struct scale_test *scale) {
   const struct matching *matching = &review->matching;
-  const double totals[SIDES] = {overlap_total(matching->profiles[OLD]),
-                                overlap_total(matching->profiles[NEW])};
   struct edge_comparison edges = {0};
-  for (size_t i = 0; i < review->changes.count; i++) {
-    struct change *change = &review->changes.items[i];
+  for (size_t i = 0; i < review->changes.count && !scale->failed; i++) {
+    const struct change *change = &review->changes.items[i];
     const struct function *old = change_function(review, change, OLD);
     const struct function *new = change_function(review, change, NEW);
-    scale->failed |= change->match == MATCH_NONE || change->renamed || change->code == CODE_CHANGED;
-    if (!old || !new)
-      continue;
+    scale->failed = !old || !new || change->renamed || change->code == CODE_CHANGED;
+    if (scale->failed)
+      break;
     edges_compare(&edges, matching, old, new, change->code);
     scale_add_functions(scale, matching, old, new, &edges);
-    review->edge_overlap += overlap_of_edges(&edges, totals);
-    for (enum side side = OLD; side < SIDES; side++)
-      review->uncompared[side] += share_of(edges.uncompared[side], totals[side]);
-    if (old->weight && new->weight)
-      change->edge_overlap =
-          overlap_of_edges(&edges, (double[]){(double)old->weight, (double)new->weight});
-    if (change->selected)
-      branch_flips_find(&review->flips, change->functions[NEW], &edges, totals,
-                        find_sameness(matching, change->code));
   }
   free(edges.edges.items);
   if (!scale->failed) {
     scale_add_outside_records(scale, matching);
     review->only_outside_records_differ = scale->failed;
   }
-  branch_flips_sort(&review->flips);
 }
 
 /* fdata also names functions that are only called, so those without weight say nothing. */
-static void compare_weights_only(struct review *review, struct scale_test *scale) {
+static void test_scale_of_weights(struct review *review, struct scale_test *scale) {
   for (size_t i = 0; i < review->changes.count; i++) {
     const struct change *change = &review->changes.items[i];
     scale_add_counts(scale, change->weights[OLD], change->weights[NEW]);
@@ -106,7 +100,8 @@ static void compare_weights_only(struct review *review, struct scale_test *scale
   for (enum side side = OLD; side < SIDES; side++)
     if (review->matching.profiles[side]->header.format == FORMAT_EMPTY)
       scale->failed |= review->changes.count > 0;
-  review->edge_overlap = review->uncompared[OLD] = review->uncompared[NEW] = NAN;
+  /* With binaries, the edges of two formats compare too. */
+  scale->failed |= review->flips.count > 0;
 }
 
 static bool listings_equal(const struct review *review) {
@@ -145,20 +140,25 @@ static int compare_hottest_first(const void *left, const void *right) {
 }
 
 bool compare_profiles(struct review *review, const struct settings *settings,
-                      struct profile *const profiles[SIDES], struct error *err) {
+                      struct profile *const profiles[SIDES], struct binaries *binaries,
+                      struct error *err) {
   for (enum side side = OLD; side < SIDES && settings->weight == WEIGHT_INSTRUCTIONS; side++)
     if (!instructions_known(profiles[side], settings->sides[side].title, err))
       return false;
-  *review = (struct review){settings, match_functions(profiles[OLD], profiles[NEW])};
-  const struct header *old = &profiles[OLD]->header, *new = &profiles[NEW]->header;
+  *review = (struct review){settings, binaries, match_functions(profiles[OLD], profiles[NEW])};
+  const struct header *was = &profiles[OLD]->header, *now = &profiles[NEW]->header;
   review->mixes_kinds =
-      old->samples != new->samples && old->format != FORMAT_EMPTY &&new->format != FORMAT_EMPTY;
+      was->samples != now->samples && was->format != FORMAT_EMPTY && now->format != FORMAT_EMPTY;
+  if (binaries_both(binaries))
+    binaries_match(binaries, &review->matching, settings->threads);
   list_changes(review);
+  size_t count = review->changes.count;
+  if (binaries_both(binaries))
+    threads_run(threads_for(settings->threads, count), count, compare_code, review);
+  edges_measure(review);
   struct scale_test scale = {0};
-  if (edges_comparable(&review->matching))
-    compare_edges(review, &scale);
-  else
-    compare_weights_only(review, &scale);
+  (edges_comparable(&review->matching) ? test_scale_of_edges : test_scale_of_weights)(review,
+                                                                                      &scale);
   review->differs = review->mixes_kinds || differs(review, &scale);
   settle_overlap(review, &review->function_overlap);
   settle_overlap(review, &review->edge_overlap);

@@ -3,7 +3,9 @@
 #define DIFF_COMPARE_H
 #include "diff/compare/review.h"
 
-/* The settings and the profiles must outlive the review. A failure leaves nothing to free. */
+/* The settings, the profiles and the binaries must outlive the review. A failure leaves nothing to
+ * free. */
 bool compare_profiles(struct review *review, const struct settings *settings,
-                      struct profile *const profiles[SIDES], struct error *err);
+                      struct profile *const profiles[SIDES], struct binaries *binaries,
+                      struct error *err);
 #endif

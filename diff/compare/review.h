@@ -2,6 +2,7 @@
  * defines them. A figure that cannot be computed is NaN. */
 #ifndef DIFF_REVIEW_H
 #define DIFF_REVIEW_H
+#include "diff/compare/binaries.h"
 #include "diff/compare/branch_flips.h"
 #include "diff/settings.h"
 
@@ -19,10 +20,11 @@ struct change {
   double shares[SIDES];
   double edge_overlap; /* Within the function: as if it were the whole of both profiles. */
   bool renamed;
-  bool held_steady; /* Its count did, whatever its share did. */
-  bool still_valid; /* BOLT would use the old profile for it, as far as can be told. */
-  bool covered;     /* The old run gave it enough weight. */
-  bool selected;    /* By --function. */
+  bool same_opcodes; /* By the binaries; then a hash of BOLT's stays the same. */
+  bool held_steady;  /* Its count did, whatever its share did. */
+  bool still_valid;  /* BOLT would use the old profile for it, as far as can be told. */
+  bool covered;      /* The old run gave it enough weight. */
+  bool selected;     /* By --function. */
 };
 
 /* Some of the functions, and their shares together. */
@@ -33,6 +35,7 @@ struct function_group {
 
 struct review {
   const struct settings *settings;
+  const struct binaries *binaries;
   struct matching matching;
   ARRAY(struct change) changes; /* Hottest first, by the larger share. */
   branch_flip_list flips;       /* Hottest first; of selected functions only. */

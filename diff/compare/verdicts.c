@@ -84,14 +84,15 @@ static void count_change(struct review *review, const struct change *change) {
 
 /* Offsets miss an edit to a small function. A rename hints at one, but is only a guess. */
 static bool hints_at_new_build(const struct review *review) {
-  for (size_t i = 0; i < review->changes.count && !review->matching.hashes_comparable; i++)
+  for (size_t i = 0; i < review->changes.count && review->changed_is_bound; i++)
     if (review->changes.items[i].match == MATCH_SIMILAR)
       return true;
   return false;
 }
 
 static enum code_verdict judge_code(const struct review *review) {
-  if (review->matching.other_code || review->changed.count > 0)
+  if (review->changed.count > 0 ||
+      (review->matching.other_code && !binaries_both(review->binaries)))
     return CODE_CHANGED;
   if (hints_at_new_build(review))
     return CODE_UNKNOWN;
@@ -124,7 +125,8 @@ void verdicts_reach(struct review *review) {
     change->held_steady = count_held_steady(review, change, run_growth);
     change->trend = review->mixes_kinds ? TREND_STEADY : find_trend(change, run_growth);
   }
-  review->changed_is_bound = !review->matching.hashes_comparable;
+  review->changed_is_bound =
+      !review->matching.hashes_comparable && !binaries_both(review->binaries);
   review->code = judge_code(review);
   review->workload = judge_workload(review);
 }

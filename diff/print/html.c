@@ -1,3 +1,4 @@
+#include "diff/print/pair.h"
 #include "diff/print/print.h"
 #include "report/page.h"
 
@@ -60,18 +61,15 @@ static void add_lists(struct page *page, struct summary *summary, const size_t *
   text_free(&remark);
 }
 
-static bool add_code(struct page *page, struct wording *words, const struct change *change) {
-  const struct review *review = words->review;
-  const struct function *old = change_function(review, change, OLD);
-  const struct function *new = change_function(review, change, NEW);
-  bool comparable = old && new &&edges_comparable(&review->matching);
-  struct block_matching blocks = {0};
-  if (comparable && old->blocks && !blocks_share_ids(&review->matching, old, new))
-    blocks = match_blocks(&review->matching, old, new);
-  struct page_side sides[SIDES] = {{&words->labels[OLD], old}, {&words->labels[NEW], new}};
-  bool has_room = page_add_code(page, sides, blocks.partners[NEW] ? &blocks : NULL,
-                                comparable && change->code != CODE_CHANGED);
-  block_matching_free(&blocks);
+static bool add_code(struct page *page, struct wording *words, const struct change *change,
+                     struct source_text *texts) {
+  struct shown_pair pair;
+  shown_pair_make(&pair, words, change, texts);
+  struct page_side sides[SIDES] = {{&words->labels[OLD], pair.functions[OLD]},
+                                   {&words->labels[NEW], pair.functions[NEW]}};
+  bool has_room = page_add_code(page, sides, pair.blocks.partners[NEW] ? &pair.blocks : NULL,
+                                pair.comparable && change->code != CODE_CHANGED);
+  shown_pair_free(&pair);
   return has_room;
 }
 
@@ -90,10 +88,13 @@ void print_html(FILE *stream, struct summary *summary) {
   }
   add_functions(&page, words, &shown);
   add_lists(&page, summary, numbers);
+  struct source_text texts = {0};
   size_t most = review->settings->top == 0 ? SIZE_MAX : review->settings->top;
-  for (size_t i = 0; i < MIN(shown.count, most) && add_code(&page, words, shown.items[i]); i++)
+  for (size_t i = 0; i < MIN(shown.count, most) && add_code(&page, words, shown.items[i], &texts);
+       i++)
     continue;
   page_end(&page, stream);
+  source_text_free(&texts);
   free(numbers);
   free(shown.items);
 }

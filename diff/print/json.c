@@ -7,6 +7,17 @@ static json_object *json_name(const struct review *review, enum side side, uint3
   return function == NO_FUNCTION ? NULL : json_text(profile->functions[function].name);
 }
 
+/* "FILE:LINE", with the file's whole path. */
+static json_object *json_source(const struct review *review, uint32_t function, uint64_t offset) {
+  struct source_line line = binaries_source(review->binaries, NEW, function, offset);
+  struct text text = {0};
+  if (line.file)
+    text_add_format(&text, "%s:%u", line.file, line.line);
+  json_object *value = line.file ? json_text(text_string(&text)) : NULL;
+  text_free(&text);
+  return value;
+}
+
 static json_object *json_code_changed(enum code_verdict code) {
   return code == CODE_UNKNOWN ? NULL : json_flag(code == CODE_CHANGED);
 }
@@ -38,6 +49,8 @@ static json_object *json_change(const struct review *review, const struct change
   json_put(map, "new_weight", json_count(change->weights[NEW]));
   json_put(map, "edge_overlap", json_number(change->edge_overlap));
   json_put(map, "trend", review->mixes_kinds ? NULL : json_text(trends[change->trend]));
+  if (review->binaries->sides[NEW].binary)
+    json_put(map, "source", json_source(review, change->functions[NEW], 0));
   bool is_new = change->functions[NEW] != NO_FUNCTION;
   json_put(map, "still_valid", is_new ? json_flag(change->still_valid) : NULL);
   json_put(map, "covered", is_new ? json_flag(change->covered) : NULL);
@@ -62,6 +75,11 @@ static void write_flips(struct json_writer *writer, const struct review *review,
              json_count(flip->main_edges[NEW].source));
     json_put(map, "old_target", json_target(review, &flip->main_edges[OLD]));
     json_put(map, "new_target", json_target(review, &flip->main_edges[NEW]));
+    if (flip->offsets.known)
+      json_put(map, "source", json_source(review, flip->function, flip->offsets.site));
+    for (enum side side = OLD; side < SIDES && flip->offsets.known && kind == EDGE_BRANCH; side++)
+      json_put(map, side == OLD ? "old_target_source" : "new_target_source",
+               json_source(review, flip->function, flip->offsets.targets[side]));
     json_put(map, "old_odds", json_number(branch_flip_odds(flip, OLD)));
     json_put(map, "new_odds", json_number(branch_flip_odds(flip, NEW)));
     json_put(map, "share", json_number(flip->heat));

@@ -59,13 +59,23 @@ static void list_missed(struct filler *f) {
   free(missed.items);
 }
 
+static uint32_t count_blocks(const struct review *review, const struct change *change,
+                             enum side side) {
+  const struct cfg *cfg = binaries_cfg(review->binaries, side, change->functions[side]);
+  return cfg ? cfg->block_count : change_function(review, change, side)->nblocks;
+}
+
 static void list_changed(struct filler *f, const struct change *change) {
   struct row *row = offer_row(f, TOPIC_CHANGED, change);
-  uint32_t old = change_function(f->review, change, OLD)->nblocks;
-  uint32_t new = change_function(f->review, change, NEW)->nblocks;
-  if (row && old && new &&old != new)
+  if (!row)
+    return;
+  const char *source = word_source(f->words, change->functions[NEW], 0);
+  uint32_t old = count_blocks(f->review, change, OLD), new = count_blocks(f->review, change, NEW);
+  row->remark.words[0] = source;
+  if (MIN(old, new) > 0 && old != new)
     row->remark.words[0] =
-        word_format(f->words, "%" PRIu32 " block%s, now %" PRIu32, old, plural(old), new);
+        word_format(f->words, "%s%s%" PRIu32 " block%s, now %" PRIu32, source ? source : "",
+                    source ? ": " : "", old, plural(old), new);
 }
 
 bool is_renamed_by_compiler(struct wording *words, const struct change *change) {
@@ -109,9 +119,24 @@ static void list_renamed(struct filler *f, const struct change *change) {
     row->remark = (struct remark){{"", " became ", reason}, {old, new}};
 }
 
-static const char *word_place(struct filler *f, uint64_t place) {
+/* `place` is the profile's; `offset` is in the binary, if the flip has offsets. */
+static const char *word_place(struct filler *f, const struct branch_flip *flip, uint64_t place,
+                              uint64_t offset, bool by_source) {
+  const char *source =
+      flip->offsets.known && by_source ? word_source(f->words, flip->function, offset) : NULL;
   bool blocks = profile_has_blocks(f->review->matching.profiles[NEW]);
-  return word_format(f->words, blocks ? "block %" PRIu64 : "+0x%" PRIx64, place);
+  return source ? source : word_format(f->words, blocks ? "block %" PRIu64 : "+0x%" PRIx64, place);
+}
+
+static const char *word_targets(struct filler *f, const struct branch_flip *flip, bool by_source) {
+  const char *targets[SIDES];
+  for (enum side side = OLD; side < SIDES; side++)
+    targets[side] =
+        word_place(f, flip, flip->main_edges[side].target, flip->offsets.targets[side], by_source);
+  /* Both ways may start on one line. */
+  if (by_source && strcmp(targets[OLD], targets[NEW]) == 0)
+    return word_targets(f, flip, false);
+  return word_format(f->words, "%s, not %s", targets[NEW], targets[OLD]);
 }
 
 static void list_flip(struct filler *f, const struct branch_flip *flip,
@@ -122,10 +147,10 @@ static void list_flip(struct filler *f, const struct branch_flip *flip,
     return;
   row->figures[OLD] = figure_share(branch_flip_odds(flip, OLD));
   row->figures[NEW] = figure_share(branch_flip_odds(flip, NEW));
-  const char *site = word_place(f, new->source);
+  const char *site = word_place(f, flip, new->source, flip->offsets.site, true);
   if (new->kind != EDGE_CALL) {
-    row->remark.words[0] = word_format(f->words, "%s now goes to %s, not %s", site,
-                                       word_place(f, new->target), word_place(f, old->target));
+    row->remark.words[0] =
+        word_format(f->words, "%s now goes to %s", site, word_targets(f, flip, true));
     return;
   }
   struct labels *labels = f->words->labels;

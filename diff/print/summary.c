@@ -103,7 +103,9 @@ static void note_code(struct summary *summary) {
         review->changed_is_bound ? "at least " : "", figure_count(review->changed.count).text,
         figure_count(review->paired.count).text, plural(review->paired.count),
         word_weight(summary, &review->changed, NEW),
-        profile_has_blocks(review->matching.profiles[NEW]) ? "" : ", going by offsets");
+        profile_has_blocks(review->matching.profiles[NEW]) || !review->changed_is_bound
+            ? ""
+            : ", going by offsets");
   else if (review->code == CODE_SAME && review->differs && review->changed_is_bound &&
            !match_same_build_id(&review->matching))
     strings_add(&summary->notes,
@@ -156,6 +158,8 @@ static void note_limits(struct summary *summary) {
     strings_add(
         &summary->notes,
         "Shares of samples and of branches do not compare, so there is no overlap and no mover.");
+  else if (binaries_both(summary->words.review->binaries) && !old->samples)
+    return;
   else if (old->format != new->format)
     strings_add_format(
         &summary->notes, "One file is fdata and one YAML, so only functions are compared%s.",

@@ -2,7 +2,7 @@
 
 #include "diff/print/align.h"
 #include "diff/print/colour.h"
-#include "match/block_match.h"
+#include "diff/print/pair.h"
 #include "model/listing.h"
 #include "report/function_text.h"
 
@@ -105,16 +105,13 @@ static void add_hunks(struct printer *p) {
 /* Listings number their labels by position, so one new block would change every label after it.
  * Gives each new block its partner's label. Those without one that follow .L7 become .L7+1, .L7+2.
  */
-static void relabel(struct text *listing, const struct matching *matching,
-                    const struct function *old, const struct function *new) {
-  struct block_matching blocks = match_blocks(matching, old, new);
+static void relabel(struct text *listing, const struct function *new, const uint32_t *partners) {
   struct label {
     uint32_t number, added;
   } *labels = allocate(new->block_count, sizeof *labels), last = {0};
   for (uint32_t b = 0; b < new->block_count; b++)
-    labels[b] = last = blocks.partners[NEW][b] == NO_BLOCK
-                           ? (struct label){last.number, last.added + 1}
-                           : (struct label){blocks.partners[NEW][b], 0};
+    labels[b] = last = partners[b] == NO_BLOCK ? (struct label){last.number, last.added + 1}
+                                               : (struct label){partners[b], 0};
   const size_t prefix = strlen(LISTING_LABEL);
   struct text out = {0};
   const char *rest = text_string(listing);
@@ -133,7 +130,6 @@ static void relabel(struct text *listing, const struct matching *matching,
   text_free(listing);
   *listing = out;
   free(labels);
-  block_matching_free(&blocks);
 }
 
 /* The caller frees the array. */
@@ -152,20 +148,25 @@ static const char **find_sources(const struct function *function, size_t line_co
 bool unified_diff(struct text *patch, struct wording *words, const struct change *change,
                   bool colour) {
   const struct review *review = words->review;
-  const struct function *old = change_function(review, change, OLD);
-  const struct function *new = change_function(review, change, NEW);
   const struct profile *const *profiles = review->matching.profiles;
   patch->length = 0;
-  /* The texts of fdata and YAML have no line in common. */
-  if (!review->settings->unified || !review->differs || !change->selected ||
-      (old && new &&profiles[OLD]->header.format != profiles[NEW]->header.format))
+  if (!review->settings->unified || !review->differs || !change->selected)
     return false;
+  struct shown_pair pair;
+  shown_pair_make(&pair, words, change, NULL);
+  const struct function *old = pair.functions[OLD], *new = pair.functions[NEW];
+  /* The texts of fdata and YAML have no line in common. */
+  bool has_diff =
+      !old || !new || old->listing || profiles[OLD]->header.format == profiles[NEW]->header.format;
   struct text texts[SIDES] = {0};
-  for (enum side side = OLD; side < SIDES; side++)
-    if (change->functions[side] != NO_FUNCTION)
+  for (enum side side = OLD; side < SIDES && has_diff; side++) {
+    if (pair.functions[side] && pair.functions[side]->listing)
+      listing_text_add(&texts[side], pair.functions[side]->listing);
+    else if (pair.functions[side])
       function_text_add(&texts[side], &words->labels[side], change->functions[side]);
-  if (old && new && old->listing && old->hash != new->hash)
-    relabel(&texts[NEW], &review->matching, old, new);
+  }
+  if (new != NULL && (new->listing &&pair.blocks.partners[NEW]))
+    relabel(&texts[NEW], new, pair.blocks.partners[NEW]);
   if (strcmp(text_string(&texts[OLD]), text_string(&texts[NEW])) != 0) {
     struct printer p = {patch, colour, lines_of(&texts[OLD]), lines_of(&texts[NEW])};
     p.sources[OLD] = find_sources(old, p.old.count);
@@ -180,5 +181,6 @@ bool unified_diff(struct text *patch, struct wording *words, const struct change
   }
   text_free(&texts[OLD]);
   text_free(&texts[NEW]);
+  shown_pair_free(&pair);
   return patch->length > 0;
 }

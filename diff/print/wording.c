@@ -1,5 +1,7 @@
 #include "diff/print/wording.h"
 
+#include "report/annotated_text.h"
+
 #include <math.h>
 #include <stdarg.h>
 
@@ -70,6 +72,15 @@ const char *word_remark(struct wording *words, const struct change *change) {
   if (change->code != CODE_CHANGED)
     return trend;
   return word_format(words, "%s%scode changed", trend, *trend ? ", " : "");
+}
+
+const char *word_source(struct wording *words, uint32_t function, uint64_t offset) {
+  struct source_line line = binaries_source(words->review->binaries, NEW, function, offset);
+  if (!line.file)
+    return NULL;
+  struct text place = {0};
+  annotated_add_place(&place, &line);
+  return keep(words, &place);
 }
 
 struct wording wording_make(const struct review *review) {

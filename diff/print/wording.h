@@ -25,4 +25,6 @@ void word_shorten(struct wording *words, struct short_name *names, size_t count,
 struct short_name word_name(struct wording *words, const struct change *change);
 /* "went cold, code changed"; empty if nothing happened. */
 const char *word_remark(struct wording *words, const struct change *change);
+/* "FILE:LINE" for an offset in the new side's function; NULL if that is not known. */
+const char *word_source(struct wording *words, uint32_t function, uint64_t offset);
 #endif

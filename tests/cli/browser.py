@@ -4,7 +4,9 @@ import base64
 import json
 import os
 import subprocess
+import tempfile
 
+from diff_support import DiffCase
 from harness import tool
 
 KEYS = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowRight": 39, "/": 191}
@@ -70,3 +72,22 @@ class Browser:
 
     def screenshot(self, path):
         path.write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
+
+
+class PageCase(DiffCase):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        cls.addClassCleanup(folder.cleanup)
+        cls.browser = Browser(folder.name)
+        cls.addClassCleanup(cls.browser.close)
+
+    def open(self, page, **window):
+        self.browser.open(self.dir / self.write("page.html", page.stdout), **window)
+        self.addCleanup(self.assert_clean)
+        return self.browser
+
+    def assert_clean(self):
+        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
+        self.assertEqual([request["request"]["url"] for request in self.browser.seen("Network.requestWillBeSent")],
+                         [(self.dir / "page.html").as_uri()])

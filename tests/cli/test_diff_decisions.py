@@ -2,7 +2,7 @@
 
 import unittest
 
-from diff_support import DiffCase, chain, fdata_function, weighing, yaml_profile
+from diff_support import DiffCase, block, chain, fdata_function, function, weighing, yaml_profile
 
 
 def samples(**counts):
@@ -21,6 +21,12 @@ class StillValid(DiffCase):
                                      [chain(new, code, 10), weighing("main", 70)])
                 self.assertEqual((report["still_valid"], report["still_valid_is_bound"], report["refresh"]),
                                  (1 if valid else 0.7, False, not valid))
+
+    def test_a_call_that_moved_makes_a_function_stale(self):
+        for offsets, valid in (([4], True), ([4, 9], True), ([9], True), ([5], False)):
+            old, new = ([function("f", [block(0, "a", calls=[(at, "g", 5) for at in side])])]
+                        for side in ([4], offsets))
+            self.assertEqual(self.report(old, new)["still_valid"], valid)
 
     def test_the_report_leads_with_the_decision(self):
         old = [weighing("f", 50), weighing("g", 50)]

@@ -1,32 +1,12 @@
 """The HTML page of boltprof-diff and boltprof-show, in a browser."""
 
-import tempfile
 import unittest
 
-from browser import Browser
-from diff_support import DiffCase, chain, weighing
+from browser import PageCase
+from diff_support import chain, weighing
 from harness import EXAMPLES
 
 HOSTILE = '</script><img src=x onerror=alert(1)><!--<script>"\\`${1}'
-
-
-class PageCase(DiffCase):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        cls.addClassCleanup(folder.cleanup)
-        cls.browser = Browser(folder.name)
-        cls.addClassCleanup(cls.browser.close)
-
-    def open(self, page, **window):
-        self.browser.open(self.dir / self.write("page.html", page.stdout), **window)
-        self.addCleanup(self.assert_clean)
-        return self.browser
-
-    def assert_clean(self):
-        self.assertEqual(self.browser.seen("Runtime.exceptionThrown"), [])
-        self.assertEqual([request["request"]["url"] for request in self.browser.seen("Network.requestWillBeSent")],
-                         [(self.dir / "page.html").as_uri()])
 
 
 class Page(PageCase):
