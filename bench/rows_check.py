@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import FLEETS, Row, corpus, fleet, ours, public
+from harness import FLEETS, Command, Row, built, corpus, fleet, llvm_tool, ours, public
 
 Inputs = Callable[[], list[Path]]
 
@@ -30,6 +30,24 @@ def fleet_rows(name: str) -> list[Row]:
     ]
 
 
+def binary_row(kind: str) -> Row:
+    def commands() -> tuple[Command, Command]:
+        binary = built("compiler") / "compiler-16"
+        profile = built("compiler") / f"compiler-16.gun-O2.{kind}"
+        return ([ours("check"), "--binary", binary, profile],
+                [llvm_tool("llvm-bolt"), binary, "-data", profile, "--lite", "-w", "/dev/null", "-o", "/dev/null"])
+
+    return Row(f"check --binary, usual {kind}", commands, "llvm-bolt --lite -w")
+
+
+def merge_binary_row() -> Row:
+    def commands() -> tuple[Command, Command]:
+        profiles = sorted(built("compiler").glob("compiler-16.*.fdata"))
+        return [ours("merge"), "--binary", built("compiler") / "compiler-16", *profiles], [ours("merge"), *profiles]
+
+    return Row("merge --binary, six usual fdata files", commands, "our merge")
+
+
 def for_bolt_row(size: str, name: str) -> Row:
     return Row(f"merge --for-bolt, {size}",
                lambda: ([ours("merge"), "--for-bolt=19", corpus() / name], [ours("merge"), corpus() / name]),
@@ -43,6 +61,9 @@ ROWS = [
     *(row for name in FLEETS for row in fleet_rows(name)),
     beside_merge("fdata-many", ["--format=json"], lambda: [fleet("fdata-many")]),
     beside_merge("yaml-many", ["--bolt=19", "--format=github"], lambda: [fleet("yaml-many")]),
+    binary_row("fdata"),
+    binary_row("yaml"),
+    merge_binary_row(),
     for_bolt_row("small", "packer-1.5.7.level3.yaml"),
     for_bolt_row("usual", "compiler-16.gun-O2.yaml"),
 ]

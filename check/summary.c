@@ -31,17 +31,18 @@ struct summary summary_run(const struct file_list *files, struct summary_options
   struct summary summary = {options, allocate(count, sizeof(struct report)), count,
                             options.as_fleet ? fleet_new(count, threads) : NULL};
   for (size_t i = 0; i < count; i++)
-    summary.reports[i].path = files->files.items[i].path;
+    summary.reports[i] =
+        (struct report){files->files.items[i].path, files->files.items[i].size == SIZE_UNKNOWN};
   const struct reader_options reading = {0};
   struct work work = {&summary,
                       loaders_new(threads, &reading),
                       {options.binary, options.max_stale,
                        threads_for(options.threads, SIZE_MAX) / threads,
-                       MAX(MOST_LISTED / count, LEAST_LISTED)}};
+                       MAX(MOST_LISTED / MAX(count, 1), LEAST_LISTED)}};
   threads_run(threads, count, check_file, &work);
-  loaders_free(work.loaders, threads);
   if (summary.fleet)
-    fleet_compare(summary.fleet);
+    fleet_compare(summary.fleet, work.loaders);
+  loaders_free(work.loaders, threads);
   for (size_t i = 0; i < count; i++) {
     summary.errors += summary.reports[i].counts[SEVERITY_ERROR];
     summary.warnings += summary.reports[i].counts[SEVERITY_WARNING];

@@ -15,6 +15,7 @@ struct fleet *fleet_new(size_t hosts, unsigned threads) {
   fleet->host_count = hosts;
   fleet->scratch = allocate(threads, sizeof *fleet->scratch);
   fleet->threads = threads;
+  fleet->halves = halves_new(threads);
   pthread_mutex_init(&fleet->lock, NULL);
   return fleet;
 }
@@ -112,6 +113,7 @@ void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
   host->format = format_of(fleet, file->header);
   pthread_mutex_unlock(&fleet->lock);
   host->signature = census_add(host->format->census, thread, file, loader->log.file, position);
+  halves_add(fleet->halves, thread, file, host);
 }
 
 void fleet_free(struct fleet *fleet) {
@@ -125,6 +127,9 @@ void fleet_free(struct fleet *fleet) {
     census_free(format->owns_census ? format->census : NULL);
   }
   MAP_FREE(fleet->formats);
+  for (size_t i = 0; i < fleet->host_count; i++)
+    free(fleet->hosts[i].edges.items);
+  halves_free(fleet->halves);
   for (unsigned i = 0; i < fleet->threads; i++) {
     free(fleet->scratch[i].weights.items);
     free(fleet->scratch[i].hashes.items);

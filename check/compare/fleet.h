@@ -1,7 +1,7 @@
 /* --fleet: compares the files with each other, and finds the hosts that stand out. */
 #ifndef CHECK_COMPARE_FLEET_H
 #define CHECK_COMPARE_FLEET_H
-#include "check/compare/host.h"
+#include "check/compare/halves.h"
 #include "format/load.h"
 
 #include <pthread.h>
@@ -30,9 +30,11 @@ struct fleet {
   /* From fleet_compare(). The workloads are those of the largest build. */
   group_list builds, workloads;
   ARRAY(struct outlier) outliers;
+  double settled; /* From halves_overlap(). */
 
   struct symbol_weights *scratch; /* For each thread. */
   unsigned threads;
+  struct halves *halves;
   pthread_mutex_t lock; /* For the rest. */
   struct host_format *formats;
 };
@@ -42,8 +44,8 @@ struct fleet *fleet_new(size_t hosts, unsigned threads);
  * The report outlives the fleet. */
 void fleet_observe(struct fleet *fleet, size_t position, unsigned thread,
                    const struct loader *loader, const struct report *report);
-/* After all hosts have been observed. */
-void fleet_compare(struct fleet *fleet);
+/* After all hosts have been observed, with the loaders that read them. */
+void fleet_compare(struct fleet *fleet, struct loader *loaders);
 /* Takes NULL too. */
 void fleet_free(struct fleet *fleet);
 /* "damaged", "format", "build", "weight", "workload" or "empty". */

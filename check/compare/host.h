@@ -17,6 +17,12 @@ struct host_format {
   UT_hash_handle hh;
 };
 
+struct host_edge {
+  uint64_t key, count;
+};
+
+typedef ARRAY(struct host_edge) host_edge_list;
+
 struct host {
   const struct report *report;
   uint64_t weight; /* 0 if it is not compared. */
@@ -24,6 +30,10 @@ struct host {
   struct host_format *format;
   uint32_t build, workload; /* Groups, the largest first; or NO_GROUP. */
   const struct census_file *signature;
+
+  /* For check/compare/halves.h. */
+  uint64_t content;
+  host_edge_list edges; /* Only of a stream, which cannot be read again. */
 };
 
 typedef ARRAY(struct host *) host_list;

@@ -189,7 +189,7 @@ static int compare_outliers(const void *left, const void *right) {
   return a->degree != b->degree ? COMPARE(b->degree, a->degree) : COMPARE(a->host, b->host);
 }
 
-void fleet_compare(struct fleet *fleet) {
+void fleet_compare(struct fleet *fleet, struct loader *loaders) {
   host_list hosts = keep_undamaged(fleet);
   if (hosts.count > 0) {
     keep_main_format(fleet, &hosts);
@@ -197,5 +197,6 @@ void fleet_compare(struct fleet *fleet) {
     compare_workloads(fleet, &hosts);
   }
   free(hosts.items);
+  fleet->settled = halves_overlap(fleet->halves, loaders, fleet->hosts, fleet->host_count);
   sort(fleet->outliers.items, fleet->outliers.count, sizeof(struct outlier), compare_outliers);
 }

@@ -1,6 +1,7 @@
 #include "check/compare/sketch.h"
 
 #include "base/count.h"
+#include "base/index.h"
 
 #include <math.h>
 
@@ -8,6 +9,7 @@
 enum { BANDS = 4, BAND_SIZE = SKETCH_SIZE / BANDS, UNIT = 4096 };
 
 void sketch_add(struct sketch_builder *builder, uint64_t name_hash, uint64_t weight) {
+  builder->hash += name_hash * weight;
   double root = sqrt((double)weight / BANDS);
   for (unsigned band = 0; band < BANDS; band++, name_hash >>= 16)
     builder->parts[band * BAND_SIZE + (name_hash >> 1) % BAND_SIZE] +=
@@ -18,7 +20,8 @@ void sketch_add(struct sketch_builder *builder, uint64_t name_hash, uint64_t wei
 
 struct sketch sketch_finish(const struct sketch_builder *builder) {
   double weight = (double)MAX(builder->weight, 1), scale = UNIT / sqrt(weight);
-  struct sketch sketch = {.noise = (float)((double)builder->functions / weight)};
+  struct sketch sketch = {.noise = (float)((double)builder->functions / weight),
+                          .hash = hash_bytes(&builder->hash, sizeof builder->hash)};
   for (unsigned i = 0; i < SKETCH_SIZE; i++) {
     double part = builder->parts[i] * scale;
     sketch.parts[i] = (int16_t)MAX(-2 * UNIT, MIN(part, 2 * UNIT));

@@ -12,13 +12,14 @@ enum { SKETCH_SIZE = 128 };
 
 struct sketch {
   int16_t parts[SKETCH_SIZE];
-  float noise; /* How far from its workload a host may lie just because it has few counts. */
+  float noise;   /* How far from its workload a host may lie just because it has few counts. */
+  uint64_t hash; /* Of the functions and their weights. */
 };
 
 /* Zero is empty. */
 struct sketch_builder {
   double parts[SKETCH_SIZE];
-  uint64_t weight, functions;
+  uint64_t weight, functions, hash;
 };
 
 /* Adds a function, once. */

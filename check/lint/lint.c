@@ -148,6 +148,8 @@ void lint_file(struct loader *loader, unsigned release, struct report *report) {
   log->context = &remarks;
   loader->in.last_newline_optional = true;
   bool ended = loader_read(loader, report->path, &err);
+  log->on_fault = NULL;
+  log->on_quirk = NULL;
   log->context = NULL;
   report->format = loader->format;
   report->samples = loader->header.samples;

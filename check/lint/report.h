@@ -35,6 +35,7 @@ struct binary_report {
 
 struct report {
   const char *path;
+  bool is_stream; /* It can be read only once. */
   enum profile_format format;
   bool samples, xxh3;
   bool has_counts;

@@ -130,6 +130,7 @@ static json_object *groups_json(const group_list *groups) {
 static void write_fleet(struct json_writer *writer, const struct fleet *fleet) {
   json_member(writer, "builds", groups_json(&fleet->builds));
   json_member(writer, "workloads", groups_json(&fleet->workloads));
+  json_member(writer, "settled", json_number(fleet->settled));
   json_list_begin(writer, "outliers");
   for (size_t i = 0; i < fleet->outliers.count; i++) {
     const struct outlier *outlier = &fleet->outliers.items[i];

@@ -5,6 +5,7 @@
 #include "report/figures.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { MOST_GROUPS = 10 };
 
@@ -138,6 +139,10 @@ static void add_fleet(struct printer *self, const struct fleet *fleet, bool quie
   if (!quiet) {
     add_groups(&self->text, "build", &fleet->builds, true);
     add_groups(&self->text, "build 1, workload", &fleet->workloads, false);
+    if (!isnan(fleet->settled))
+      text_add_format(&self->text,
+                      "build 1 is %s settled: the edge overlap of two halves of its hosts\n",
+                      fleet->settled > 0 ? figure_share(fleet->settled).text : "0%");
   }
   for (size_t i = 0; i < fleet->outliers.count; i++) {
     const struct outlier *outlier = &fleet->outliers.items[i];

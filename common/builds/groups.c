@@ -53,10 +53,11 @@ static void absorb(struct build *build, struct signature *signature) {
 
 static struct build *place(build_list *builds, struct signature signature) {
   size_t fit = first_fit(&signature, builds, 0);
+  struct build *build = fit < builds->count ? builds->items[fit] : allocate(1, sizeof *build);
   if (fit == builds->count)
-    *ARRAY_PUSH(*builds) = allocate(1, sizeof(struct build));
-  absorb(builds->items[fit], &signature);
-  return builds->items[fit];
+    *ARRAY_PUSH(*builds) = build;
+  absorb(build, &signature);
+  return build;
 }
 
 static int compare_members(const void *left, const void *right) {

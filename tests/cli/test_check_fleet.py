@@ -1,5 +1,6 @@
 """boltprof-check --fleet names exactly the planted hosts, and nobody in a healthy fleet."""
 
+import itertools
 import json
 import random
 import sys
@@ -124,11 +125,43 @@ class Planted(Fleet):
 build 1: 4 hosts, such as hosts/0000
 build 2: 1 host, such as hosts/0002
 build 1, workload 1: 4 hosts, such as hosts/0000
+build 1 is 91.4% settled: the edge overlap of two halves of its hosts
 hosts/0002: outlier: another build: 30 of 30 hot functions branch from other offsets, such as 'f12'
 5 files: 0 errors, 0 warnings, 1 outlier
 """)
         self.assertIn("::error file=hosts/0002,title=boltprof-check outlier::another build",
                       self.boltprof("check", "--fleet", "--format=github", "hosts", status=1).stdout)
+
+
+def overlap(a, b):
+    return sum(min(count / a.total(), b[edge] / b.total()) for edge, count in a.items())
+
+
+class Settled(Fleet):
+    def test_it_is_the_overlap_of_two_halves_of_the_largest_build(self):
+        for spell in (as_fdata, as_yaml, as_preaggregated):
+            with self.subTest(spell.__name__):
+                hosts = [Counter(self.counts(i % 2)) for i in range(6)]
+                odd = ["no_lbr\n1 f0 0 5000000\n", "1 cut"] + [spell(self.counts(), 1)] * (spell != as_preaggregated)
+                texts = [spell(host, 0) for host in hosts] + odd
+                self.survey(texts)
+                settled = self.result["settled"]
+                splits = [overlap(sum(half, Counter()), sum(hosts, Counter()) - sum(half, Counter()))
+                          for half in itertools.combinations(hosts, 3)]
+                self.assertLess(min(abs(settled - split) for split in splits), 1e-8)
+                self.survey(texts[::-1])
+                self.assertEqual(self.result["settled"], settled)
+                streams = " ".join(f"<(cat hosts/{i:04})" for i in range(len(texts)))
+                done = self.shell(f"boltprof-check --fleet --format=json {streams}", status=1)
+                self.assertEqual(json.loads(done.stdout)["settled"], settled)
+
+    def test_it_rises_with_the_hosts(self):
+        figures = []
+        for hosts in (1, 2, 20, 200):
+            self.survey(as_fdata(self.counts(), 0) for _ in range(hosts))
+            figures.append(self.result["settled"])
+        self.assertIsNone(figures[0])
+        self.assertTrue(0.7 < figures[1] < figures[2] < figures[3] < 1, figures)
 
 
 class Healthy(Fleet):
