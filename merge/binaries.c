@@ -135,20 +135,12 @@ static void add_records(struct record_sum *sum, const struct profile *profile, c
   for (uint32_t i = 0; i < profile->symbol_count; i++)
     symbols[i] = record_sum_symbol(sum, profile->symbols[i].kind,
                                    symbol_unescape(&scratch, profile->symbols[i].spelling));
-  for (size_t next = 0; next < profile->record_count;) {
-    const struct record *records[RECORD_BATCH];
-    struct record_key keys[RECORD_BATCH];
-    uint32_t slots[RECORD_BATCH];
-    size_t count = 0;
-    while (count < RECORD_BATCH && next < profile->record_count) {
-      const struct record *record = records[count] = &profile->records[next++];
-      keys[count] = (struct record_key){symbols[record->from], symbols[record->to],
-                                        record->from_offset, record->to_offset};
-      count += touches(profile, record, marked) == wanted;
-    }
-    record_sum_slots(sum, keys, count, slots);
-    for (size_t i = 0; i < count; i++)
-      record_sum_add(sum, slots[i], records[i]->count, records[i]->mispredictions);
+  for (size_t i = 0; i < profile->record_count; i++) {
+    const struct record *record = &profile->records[i];
+    struct record_key key = {symbols[record->from], symbols[record->to], record->from_offset,
+                             record->to_offset};
+    if (touches(profile, record, marked) == wanted)
+      record_sum_add(sum, record_sum_slot(sum, &key), record->count, record->mispredictions);
   }
   record_sum_commit(sum, weight);
   free(symbols);
