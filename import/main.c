@@ -187,10 +187,8 @@ int main(int argc, char **argv) {
       "profile for llvm-bolt and boltprof-merge.",
       "boltprof-import --binary server perf.data -o host.fdata", options};
   int status = STATUS_OK;
-  if (!program_start(&program, (size_t)argc - 1, argv + 1, &request.inputs, &status))
-    return status;
   struct error err;
-  if (!run(&request, &err))
+  if (program_start(&program, (size_t)argc - 1, argv + 1, &request.inputs, &status) && !run(&request, &err))
     status = program_fail(&err);
   strings_free(&request.inputs);
   strings_free(&request.binaries);

@@ -44,7 +44,8 @@ class RealPerf(ImportCase):
         binary = example_program.binary(flags=PIE)
         for options in ("-z", ""):
             self.shell(f"perf record -N --no-bpf-event {options} -e cpu-clock -F 5000 -o - "
-                       f"sh -c '{binary} sort 20 >/dev/null' | tee perf.data | boltprof-import --binary {binary} -o piped")
+                       f"sh -c '{binary} sort 20 >/dev/null' | tee perf.data | "
+                       f"boltprof-import --binary {binary} -o piped")
             text = self.script("--show-task-events", "-F", "pid,event,ip")
             self.assertEqual(self.read("piped"), self.run_import(binary, text).stdout)
         self.shell(f"perf inject -b < perf.data | boltprof-import --binary {binary} -o injected")
