@@ -2,6 +2,9 @@
 
 #include "locate/symbolize.h"
 
+/* A few thousand branches get nearly all look-ups, and a probe that misses costs as much as one. */
+enum { SPARSE_INDEX = 1 << 15 };
+
 uint32_t counts_event(struct counts *counts, const char *name, const char *source) {
   uint32_t event = names_intern_string(&counts->event_names, name);
   if (event == counts->events.count)
@@ -45,6 +48,8 @@ void counts_add_stack(struct counts *counts, const struct binary *binary,
                       size_t skipped) {
   const struct perf_branch *branch = sample->branches, *past = branch + sample->branch_count;
   struct window window = window_at(process, binary, branch->to);
+  if (!counts->stacks.index.cells)
+    index_start(&counts->stacks.index, SPARSE_INDEX);
   bool skips_kernel = !is_kernel(binary);
   enum sample_use use = skipped ? DROPPED_OUTSIDE : DROPPED_KERNEL;
   for (; branch < past && skipped > 0; branch++)

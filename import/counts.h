@@ -1,7 +1,7 @@
 /* The samples of some recordings, added up under the binary's ELF addresses.
  *
- * Only the end of the input shows whether its branch stacks or its plain addresses are wanted, so
- * each sample is counted both ways. Zero has no samples. */
+ * Only the end of the input shows whether its samples have branch stacks, so what became
+ * of each sample is counted for both cases. Zero has no samples. */
 #ifndef IMPORT_COUNTS_H
 #define IMPORT_COUNTS_H
 #include "import/processes.h"

@@ -188,7 +188,8 @@ int main(int argc, char **argv) {
       "boltprof-import --binary server perf.data -o host.fdata", options};
   int status = STATUS_OK;
   struct error err;
-  if (program_start(&program, (size_t)argc - 1, argv + 1, &request.inputs, &status) && !run(&request, &err))
+  if (program_start(&program, (size_t)argc - 1, argv + 1, &request.inputs, &status) &&
+      !run(&request, &err))
     status = program_fail(&err);
   strings_free(&request.inputs);
   strings_free(&request.binaries);

@@ -207,13 +207,13 @@ static bool add_sample(struct recording *recording, const struct perf_sample *sa
       !frame_locate(binary, sample, names_binary, &recording->frame_style, &found, err))
     return error_locate(err, recording->file, sample->line);
   counts->plain_uses[found.use]++;
-  if (found.use == SAMPLE_USED) {
+  if (found.use == SAMPLE_USED && sample->location.symbol.length > 0)
+    identity_check_symbol(&recording->identity, sample, found.address, names_binary);
+  bool has_stack = sample->branch_count > 0 && !settings->ignore_branches;
+  if (found.use == SAMPLE_USED && !has_stack) {
     struct trace_key key = {{found.address}, TRACE_SAMPLE};
     trace_sum_slot(&counts->events.items[event->number].samples, &key)->count++;
-    if (sample->location.symbol.length > 0)
-      identity_check_symbol(&recording->identity, sample, found.address, names_binary);
   }
-  bool has_stack = sample->branch_count > 0 && !settings->ignore_branches;
   if (has_stack && sample->lacks_branches)
     return error_at(err, recording->file, 0,
                     "only some kinds of branch were recorded, so the way between them is unknown; "

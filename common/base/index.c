@@ -25,6 +25,10 @@ static void grow(struct index *index) {
   free(old.cells);
 }
 
+void index_start(struct index *index, uint32_t cells) {
+  *index = (struct index){allocate(cells, sizeof *index->cells), cells - 1};
+}
+
 void index_insert(struct index *index, const struct index_probe *probe, uint32_t id) {
   if (++index->count > (index->mask + 1) / 8 * 5)
     grow(index);

@@ -56,6 +56,8 @@ static inline void index_prefetch(const struct index *index, uint64_t hash) {
     __builtin_prefetch(&index->cells[hash & index->mask]);
 }
 
+/* Gives an empty index `cells` cells, a power of two. In a sparse index, few probes miss. */
+void index_start(struct index *index, uint32_t cells);
 void index_insert(struct index *index, const struct index_probe *probe, uint32_t id);
 /* Leaves the index empty and usable. */
 void index_free(struct index *index);
