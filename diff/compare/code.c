@@ -5,6 +5,7 @@
  * candidates. A carry can blend those; a report must not guess, so it takes only clear winners. */
 #include "diff/compare/code.h"
 
+#include "base/map.h"
 #include "match/code/blocks.h"
 
 /* Parts of CERTAIN. A pair needs the first to be shown, and the others for a branch to flip. */
@@ -122,36 +123,57 @@ static bool pair_nodes(struct code_pairs *pairs, const struct body_node *old,
   return old->part == 0 && new->part == 0 && pair_blocks(pairs, old->block, new->block);
 }
 
-/* A compiler may copy a branch, as when it peels a loop, and each copy has odds of its own.
- * `claims` has for each old unit how many new ones have it as their best candidate. */
-static bool has_extra_copy(const struct candidates *candidates, const uint32_t *claims) {
-  const struct candidate *best = &candidates->items[0];
-  for (uint32_t i = 1; i < candidates->count; i++)
-    if (claims[candidates->items[i].old] == 0 &&
-        candidates->items[i].likeness >= best->likeness * 3 / 4)
-      return true;
-  return claims[best->old] > 1;
+/* How many more units make one comparison in the new function than in the old. */
+struct surplus {
+  uint64_t key;
+  int64_t units;
+  UT_hash_handle hh;
+};
+
+static struct surplus *find_surplus(struct surplus **map, uint64_t key) {
+  struct surplus *found;
+  HASH_FIND(hh, *map, &key, sizeof key, found);
+  if (!found) {
+    found = allocate(1, sizeof *found);
+    found->key = key;
+    HASH_ADD(hh, *map, key, sizeof key, found);
+  }
+  return found;
 }
 
-static struct branch_pair judge_branches(const struct code_pairing *pairing, uint32_t unit,
-                                         const uint32_t *claims) {
+/* Unrolling or peeling a loop copies its branches, and each copy has odds of its own. */
+static void doubt_copied_branches(struct code_pairs *pairs, const struct code_pairing *pairing) {
+  struct surplus *map = NULL;
+  for (enum side side = OLD; side < SIDES; side++)
+    for (size_t u = 1; u < pairing->units[side].list.count; u++)
+      if (pairing->units[side].list.items[u].neighbours[FORWARD].count == 2)
+        find_surplus(&map, pairing->units[side].list.items[u].decision.key)->units +=
+            side == NEW ? 1 : -1;
+  const struct units *new = &pairing->units[NEW];
+  for (uint32_t u = 1; u < new->list.count; u++)
+    if (unit_end(new, u)->part == 0 && new->list.items[u].neighbours[FORWARD].count == 2 &&
+        find_surplus(&map, new->list.items[u].decision.key)->units != 0)
+      pairs->branches[unit_end(new, u)->block].sure = false;
+  MAP_FREE(map);
+}
+
+static struct branch_pair judge_branches(const struct code_pairing *pairing, uint32_t unit) {
   const struct candidate *pair = &pairing->candidates[unit].items[0];
   bool inverted = pair->crossed >= CERTAIN - MOST_DOUBT_OF_SENSE;
   bool same_test = pairing->units[OLD].list.items[pair->old].decision.key ==
                    pairing->units[NEW].list.items[unit].decision.key;
   return (struct branch_pair){inverted || pair->crossed <= MOST_DOUBT_OF_SENSE, inverted,
-                              pair->belief >= SURE && pair->likeness >= SURE && same_test &&
-                                  !has_extra_copy(&pairing->candidates[unit], claims)};
+                              pair->belief >= SURE && pair->likeness >= SURE && same_test};
 }
 
 /* Pairs the last blocks of two units, which hold their branches, and then the others in order. */
-static void pair_units(struct code_pairs *pairs, const struct code_pairing *pairing, uint32_t unit,
-                       const uint32_t *claims) {
+static void pair_units(struct code_pairs *pairs, const struct code_pairing *pairing,
+                       uint32_t unit) {
   const struct candidate *best = &pairing->candidates[unit].items[0];
   const struct units *old = &pairing->units[OLD], *new = &pairing->units[NEW];
   if (!pair_nodes(pairs, unit_end(old, best->old), unit_end(new, unit)))
     return;
-  pairs->branches[unit_end(new, unit)->block] = judge_branches(pairing, unit, claims);
+  pairs->branches[unit_end(new, unit)->block] = judge_branches(pairing, unit);
   for (uint32_t o = old->list.items[best->old].first_node, n = new->list.items[unit].first_node;
        o != CFG_NONE &&n != CFG_NONE; o = old->next_nodes[o], n = new->next_nodes[n])
     pair_nodes(pairs, &old->body->nodes.items[o], &new->body->nodes.items[n]);
@@ -162,20 +184,16 @@ static void pair_changed_code(struct code_pairs *pairs, const struct binary_matc
   struct code_pairing pairing;
   code_pairing_start(&pairing, matching, old->function, new->function, NULL);
   code_pairing_run(&pairing, NULL);
-  uint32_t *claims = allocate(pairing.units[OLD].list.count, sizeof *claims);
-  for (uint32_t unit = 1; unit < pairing.units[NEW].list.count; unit++)
-    if (pairing.candidates[unit].count > 0 && pairing.candidates[unit].items[0].likeness >= SURE)
-      claims[pairing.candidates[unit].items[0].old]++;
   static const unsigned beliefs[] = {SURE, LIKELY};
   for (size_t round = 0; round < COUNT_OF(beliefs); round++) {
     for (uint32_t unit = 1; unit < pairing.units[NEW].list.count; unit++) {
       const struct candidates *candidates = &pairing.candidates[unit];
       if (candidates->count > 0 && candidates->items[0].old != BODY_OUTSIDE &&
           candidates->items[0].belief >= beliefs[round])
-        pair_units(pairs, &pairing, unit, claims);
+        pair_units(pairs, &pairing, unit);
     }
   }
-  free(claims);
+  doubt_copied_branches(pairs, &pairing);
   code_pairing_free(&pairing);
 }
 
