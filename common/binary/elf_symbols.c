@@ -170,8 +170,7 @@ static void add_function(struct finder *finder, const struct candidate *symbol, 
 }
 
 static void add_data(elf_symbol_list *data, const struct candidate *symbol, const char *name) {
-  const struct elf_symbol *last = data->count ? &data->items[data->count - 1] : NULL;
-  if (symbol->size > 0 && (!last || symbol->address - last->address >= last->size))
+  if (symbol->size > 0 && !elf_symbol_at(data, symbol->address))
     *ARRAY_PUSH(*data) = (struct elf_symbol){symbol->address, symbol->size, name};
 }
 

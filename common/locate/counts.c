@@ -143,8 +143,8 @@ static void match_lto_names(struct locator *locator) {
   const struct profile *profile = locator->profile;
   const elf_symbol_list *functions = &locator->binary->functions;
   struct names prefixes = {0};
-  ARRAY(uint32_t)
-  first = {0}; /* For each prefix, a list of the profile's functions, through `next`. */
+  /* For each prefix, a list of the profile's functions, linked through `next`. */
+  uint32_t *first = allocate(profile->function_count, sizeof *first);
   uint32_t *next = allocate(profile->function_count, sizeof *next);
   bool *taken = allocate(functions->count, sizeof *taken);
   for (uint32_t f = profile->function_count; f-- > 0;) {
@@ -154,19 +154,18 @@ static void match_lto_names(struct locator *locator) {
       taken[locator->functions[f]] = true;
     if (length == 0)
       continue;
+    size_t known = prefixes.list.count;
     uint32_t prefix = names_intern(&prefixes, profile->functions[f].name, length);
-    if (prefix == first.count)
-      *ARRAY_PUSH(first) = NO_FUNCTION;
-    next[f] = first.items[prefix];
-    first.items[prefix] = f;
+    next[f] = prefix < known ? first[prefix] : NO_FUNCTION;
+    first[prefix] = f;
   }
-  for (uint32_t code = 0; code < functions->count && first.count > 0; code++) {
+  for (uint32_t code = 0; code < functions->count && prefixes.list.count > 0; code++) {
     const char *name = functions->items[code].name;
     size_t length = taken[code] ? 0 : name_lto_length(name);
     uint32_t prefix = length ? names_find(&prefixes, name, length) : INDEX_NONE;
     if (prefix == INDEX_NONE)
       continue;
-    for (uint32_t *link = &first.items[prefix]; *link != NO_FUNCTION; link = &next[*link]) {
+    for (uint32_t *link = &first[prefix]; *link != NO_FUNCTION; link = &next[*link]) {
       struct function_counts counts;
       bool fits = locate_on(locator, *link, code, &counts);
       function_counts_free(&counts);
@@ -178,7 +177,7 @@ static void match_lto_names(struct locator *locator) {
     }
   }
   names_free(&prefixes);
-  free(first.items);
+  free(first);
   free(next);
   free(taken);
 }

@@ -6,6 +6,7 @@
 #include "base/count.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct placing {
   const struct locator *locator;
@@ -147,7 +148,8 @@ bool place_blocks(const struct locator *locator, uint32_t function,
   /* Nor does llvm-bolt call such a function stale. */
   if (!fits && !cfg->is_simple) {
     counts->fit = FIT_UNDECODED;
-    strcpy(counts->reason, "BOLT cannot follow its jumps, and perf2bolt may have guessed other edges");
+    snprintf(counts->reason, sizeof counts->reason, "%s",
+             "BOLT cannot follow its jumps, and perf2bolt may have guessed other edges");
   }
   free(placing.order);
   return fits;

@@ -97,27 +97,28 @@ static bool place_branch(const struct profile *profile, const struct record *rec
   if (from == CFG_NONE || to == CFG_NONE)
     return counts_instruction_at(counts, from == CFG_NONE ? source : target) != CFG_NONE;
   uint32_t index = cfg_instruction_at(cfg, source);
-  const struct instruction *instruction = index != CFG_NONE ? &cfg->instructions[index] : NULL;
-  bool calls = instruction && (instruction_is_call(instruction) || instruction->is_indirect);
-  if (cfg->blocks[from].edge_count == 0 ||
-      (target == 0 && instruction && instruction->kind == INSTRUCTION_CALL)) {
+  /* Where no instruction starts, a plain one stands in. */
+  struct instruction instruction =
+      index != CFG_NONE ? cfg->instructions[index] : (struct instruction){0};
+  bool calls = instruction_is_call(&instruction) || instruction.is_indirect;
+  if (cfg->blocks[from].edge_count == 0 || (target == 0 && instruction.kind == INSTRUCTION_CALL)) {
     place_without_edge(profile, record, index, to, counts);
     return true;
   }
   struct edge_count count = {record->count, record->mispredictions};
   if (source == target) { /* BOLT drops it, whether or not the instruction is a loop. */
-    if (instruction && instruction->target == cfg->address + target)
+    if (instruction.target == cfg->address + target)
       counts_add_edge(counts, from, to, count);
     return true;
   }
   /* A branch that BOLT made a no-op falls through in the middle of its block. */
-  if (instruction && instruction->kind == INSTRUCTION_NOP && instruction->target &&
-      target == source + instruction->length && from == to)
+  if (instruction.kind == INSTRUCTION_NOP && instruction.target &&
+      target == source + instruction.length && from == to)
     return true;
   enum arrival arrival = find_arrival(cfg, target, &to);
   if (arrival == ARRIVES_AT_JUMP)
     return true;
-  bool starts_well = instruction && can_start_record(cfg, from, index);
+  bool starts_well = index != CFG_NONE && can_start_record(cfg, from, index);
   if (!starts_well && !(profile->header.bolted && source == cfg->blocks[from].offset))
     return counts_instruction_at(counts, source) != CFG_NONE &&
            counts_stale(counts, "+0x%" PRIx64 " is not a branch, nor the end of a block", source);

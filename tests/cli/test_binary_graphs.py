@@ -48,6 +48,13 @@ class Graphs(Case):
         self.assertEqual(graphs["wide"].kind, "simple")
         self.assertIn("with_cold_part.cold/1", graphs)
 
+    def test_very_many_indirect_jumps_are_decoded_in_linear_time(self):
+        """Looking back from each jump to the function's start would take 45 billion steps."""
+        self.write("a.s", ".globl main; .type main, @function; "
+                   "main: .rept 300000; jmp *%r9; .endr; .size main, . - main\n")
+        self.command(tool("gcc"), "a.s")
+        self.command("bash", "-c", f"ulimit -t 10; {PRINT_CFG} a.out > /dev/null")
+
     def test_code_that_cannot_be_decoded_gets_no_graph(self):
         self.write("odd.c", r'''asm(".globl odd\n.type odd, @function\nodd: ret\n.byte 6\n.size odd, 2");
                                 int main(void) { return 0; }''')

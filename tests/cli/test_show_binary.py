@@ -110,6 +110,16 @@ class Counts(BinaryCase):
         self.assertEqual(addresses, [addresses[0]] * 2 + [addresses[2]] * 2)
         self.assertEqual([code["blocks"][0]["instructions"][0]["count"] for code in codes.values()], [3] * 4)
 
+    def test_a_name_with_another_lto_number_finds_the_function_that_it_fits(self):
+        bodies = {"f.llvm.1": "ret", "f.llvm.2": "nop; call main; ret", "main": "ret"}
+        self.write("a.s", "".join(f".globl {name}; .type {name}, @function; {name}: {body}; .size {name}, . - {name}\n"
+                                  for name, body in bodies.items()))
+        self.command(tool("gcc"), "a.s", "-o", "app")
+        codes = self.code(self.write("a", "1 f.llvm.8 1 1 main 0 0 5\n1 f.llvm.9 1 1 main 0 0 4\n"), "llvm", "app")
+        self.assertEqual([instruction["text"] for instruction in self.instructions(codes["f.llvm.8"])],
+                         ["nop", "call main", "ret"])
+        self.assertEqual(codes["f.llvm.9"]["fit"], "missing")
+
     def test_aarch64(self):
         codes = self.code(self.write("a", "no_lbr\n1 main 4 3\n1 two_entries 10 2\n1 leaf 2 1\n"), ".",
                           constructs.binary("aarch64"))
@@ -120,6 +130,13 @@ class Counts(BinaryCase):
                           for instruction in self.instructions(codes["two_entries"])],
                          [(0, 0), (4, 0), (8, 0), (16, 2), (20, 0)])
         self.assertEqual(codes["leaf"]["reason"], "+0x2 is inside an instruction")
+
+    def test_a_profile_mapped_back_is_not_laid_over_the_optimised_binary(self):
+        self.command(llvm_tool("llvm-bolt", 22), constructs.binary("fixed"), "--enable-bat", "-o", "optimised")
+        self.write("a", "boltedcollection\n1 main 1 1 main 2 0 5\n")
+        done = self.boltprof("show", "--binary=optimised", "--function=main", "a")
+        self.assertIn("the binary before BOLT", done.stderr)
+        self.assertNotIn("stale", done.stdout)
 
     def test_an_option_that_has_no_use_for_the_binary_says_so(self):
         for option in ("--dump", "--format=dot"):

@@ -56,7 +56,10 @@ struct x86_code {
   const unsigned char *bytes;
   const struct instruction *instructions;
   uint32_t *written; /* For each instruction; zeroed by the caller, and filled as need be. */
+  struct writer_search {
+    uint32_t from, found;
+  } searches[16]; /* For each general register; zero at first. */
 };
 
-struct jump_source x86_jump_source(const struct x86_code *code, uint32_t jump);
+struct jump_source x86_jump_source(struct x86_code *code, uint32_t jump);
 #endif

@@ -119,7 +119,7 @@ static void respell(char *text, const struct instruction *instruction,
   static const char *const conditions[] = {"",   "",  "e",  "ne", "l",  "ge", "g",  "le", "b",
                                            "ae", "a", "be", "s",  "ns", "o",  "no", "p",  "np"};
   char old[LONGEST_INSTRUCTION_TEXT];
-  strcpy(old, text);
+  snprintf(old, sizeof old, "%s", text);
   const char *operands = strchrnul(old, ' '), *last_word = strrchr(old, ' ');
   const char *stem = shape->opcode == ZYDIS_MNEMONIC_JZ     ? "j"
                      : shape->opcode == ZYDIS_MNEMONIC_SETZ ? "set"
@@ -138,7 +138,7 @@ void x86_describe(struct describer *describer, const struct instruction *instruc
   if (!x86_decode_fully(binary, binary_code(binary, address, instruction->length),
                         instruction->length, &found)) {
     if (text)
-      strcpy(text, instruction->is_prefix ? "lock" : "(unknown)");
+      snprintf(text, LONGEST_INSTRUCTION_TEXT, "%s", instruction->is_prefix ? "lock" : "(unknown)");
     return;
   }
   describe_operation(&found.decoded, shape);
@@ -150,7 +150,7 @@ void x86_describe(struct describer *describer, const struct instruction *instruc
   if (!text)
     return;
   if (instruction->kind == INSTRUCTION_NOP && !instruction->target)
-    strcpy(text, "nop");
+    snprintf(text, LONGEST_INSTRUCTION_TEXT, "%s", "nop");
   else
     describer->call->ZydisFormatterFormatInstruction(
         &describer->formatter, &found.decoded, found.operands, found.decoded.operand_count_visible,

@@ -93,7 +93,8 @@ void disassemble(const struct binary *binary, uint32_t function, struct disassem
   if (code->bytes && !symbol->is_stub)
     decode_all(code);
   if (code->instructions.count == 0 && !code->problem[0])
-    strcpy(code->problem, symbol->is_stub ? "it is a PLT stub" : "it has no code");
+    snprintf(code->problem, sizeof code->problem, "%s",
+             symbol->is_stub ? "it is a PLT stub" : "it has no code");
   code->marks = allocate(code->instructions.count, sizeof *code->marks);
 }
 

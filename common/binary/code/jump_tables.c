@@ -166,14 +166,15 @@ static int compare_tables(const void *a, const void *b) {
   return COMPARE(left->owner->address, right->owner->address);
 }
 
+static void keep_first(void *first, const void *repeated) {
+  (void)first;
+  (void)repeated;
+}
+
 static void read_tables(struct search *search) {
   struct table *tables = search->tables.items;
-  sort(tables, search->tables.count, sizeof *tables, compare_tables);
-  size_t kept = 0;
-  for (size_t i = 0; i < search->tables.count; i++)
-    if (kept == 0 || compare_tables(&tables[kept - 1], &tables[i]) != 0)
-      tables[kept++] = tables[i];
-  search->tables.count = kept;
+  size_t kept = search->tables.count =
+      sort_and_fold(tables, search->tables.count, sizeof *tables, compare_tables, keep_first);
   for (size_t i = 0; i < kept; i++) {
     size_t next = FIRST_FROM(search->tables, tables[i].address + 1);
     read_table(search, &tables[i], next < kept ? tables[next].address : UINT64_MAX);
@@ -181,13 +182,14 @@ static void read_tables(struct search *search) {
 }
 
 static void link_jumps(const struct search *search, struct disassembly *code) {
-  for (size_t i = 0; i < code->jumps.count; i++) {
+  for (size_t i = 0; search->tables.items && i < code->jumps.count; i++) {
     struct known_jump *jump = &code->jumps.items[i];
     if (!code->instructions.items[jump->instruction].has_jump_table)
       continue;
-    struct table key = {jump->source.address, .owner = code};
-    const struct table *table = allocated(
-        bsearch(&key, search->tables.items, search->tables.count, sizeof key, compare_tables));
+    const struct table *table =
+        &search->tables.items[FIRST_FROM(search->tables, jump->source.address)];
+    while (table->owner != code)
+      table++;
     jump->first_target = table->first_target;
     jump->target_count = table->target_count;
   }
@@ -200,7 +202,7 @@ static bool has_stray_pointer(const struct search *search, const struct disassem
        i < tables->labels.count && disassembly_contains(code, tables->labels.items[i].address);
        i++) {
     uint64_t pointer = tables->labels.items[i].pointer;
-    size_t after = FIRST_FROM(search->tables, pointer + 1);
+    size_t after = search->tables.items ? FIRST_FROM(search->tables, pointer + 1) : 0;
     if (pointer && (after == 0 || pointer >= search->tables.items[after - 1].end))
       return true;
   }

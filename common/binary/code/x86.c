@@ -164,13 +164,31 @@ static uint32_t written_registers(const struct x86_code *code, uint32_t index) {
   return code->written[index] & ~known;
 }
 
+/* One more than the index of the last instruction before `index` that wrote the register, or 0. The
+ * latest search is remembered, so that many jumps through one register cost one walk. */
+static uint32_t after_writer(struct x86_code *code, unsigned number, uint32_t index) {
+  struct writer_search *latest = &code->searches[number];
+  uint32_t at = index;
+  while (at > 0 && (at > latest->from || at < latest->found) &&
+         !(written_registers(code, at - 1) >> number & 1))
+    at--;
+  if (at >= latest->found && at <= latest->from)
+    at = latest->found;
+  if (index > latest->from)
+    *latest = (struct writer_search){index, at};
+  return at;
+}
+
 /* Moves `*index` back to the last instruction that wrote one of the registers, and decodes it. */
-static bool find_writer(const struct x86_code *code, uint32_t registers, uint32_t *index,
+static bool find_writer(struct x86_code *code, uint32_t registers, uint32_t *index,
                         struct x86_instruction *found) {
-  while (*index > 0)
-    if (written_registers(code, --*index) & registers)
-      return decode_at(code, *index, found);
-  return false;
+  uint32_t after = 0;
+  for (; registers; registers &= registers - 1) {
+    uint32_t own = after_writer(code, (unsigned)__builtin_ctz(registers), *index);
+    after = MAX(after, own);
+  }
+  *index = after - 1;
+  return after > 0 && decode_at(code, *index, found);
 }
 
 static bool is_load(const struct x86_instruction *found, ZydisMnemonic mnemonic) {
@@ -183,7 +201,7 @@ static bool has_segment(const ZydisDecodedOperand *operand) {
 }
 
 /* lea TABLE(%rip), A; movslq (A, INDEX, 4), B; and at `index` an addition of A and B. */
-static struct jump_source find_distances(const struct x86_code *code, uint32_t index,
+static struct jump_source find_distances(struct x86_code *code, uint32_t index,
                                          uint32_t registers) {
   struct x86_instruction found;
   const ZydisDecodedOperand *source = &found.operands[1];
@@ -198,7 +216,7 @@ static struct jump_source find_distances(const struct x86_code *code, uint32_t i
   return (struct jump_source){JUMP_THROUGH_DISTANCES, code->instructions[index].target, index};
 }
 
-struct jump_source x86_jump_source(const struct x86_code *code, uint32_t jump) {
+struct jump_source x86_jump_source(struct x86_code *code, uint32_t jump) {
   const struct jump_source unknown = {JUMP_UNKNOWN};
   struct x86_instruction found;
   uint32_t index = jump;
