@@ -17,7 +17,9 @@ static bool load_side(void *context, size_t side, unsigned thread, string_list *
   if (settings->binary && !loading->binaries->sides[side].binary &&
       !binaries_open(loading->binaries, side, settings->binary, err))
     return false;
-  struct open_options options = {settings->pass, loading->binaries->sides[side].binary};
+  struct open_options options = {settings->pass, loading->binaries->sides[side].binary,
+                                 .threads =
+                                     threads_for(loading->settings->threads, SIZE_MAX) / SIDES};
   return (loading->profiles[side] = profile_open(settings->path, options, warnings, err));
 }
 

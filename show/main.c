@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "binary/elf.h"
 #include "cli/program.h"
 #include "io/input.h"
@@ -91,7 +92,8 @@ static bool show(const struct settings *settings, const char *path, const struct
   string_list warnings = {0};
   bool symbolized = false;
   struct profile *profile = profile_open(
-      path, (struct open_options){settings->pass, binary, &symbolized}, &warnings, err);
+      path, (struct open_options){settings->pass, binary, &symbolized, threads_for(0, SIZE_MAX)},
+      &warnings, err);
   program_say_all(&warnings);
   if (!profile)
     return false;

@@ -19,7 +19,8 @@ bool program_start(const struct program *program, size_t count, char *const *arg
   signal(SIGXFSZ, SIG_IGN);
   /* Left alone, glibc soon moves large arrays to the heap, where growing them leaves holes. */
   mallopt(M_MMAP_THRESHOLD, 512 << 10);
-  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  /* Nor should a thread's heap grow a page at a time, with a system call for each. */
+  mallopt(M_TOP_PAD, 16 << 20);
   bool help = false, version = false;
   const struct option common[] = {
       {"help", NULL, "show this help", option_flag, &help},

@@ -19,7 +19,7 @@ static void warn_of_saturation(const struct profile *profile, const char *path,
 
 struct profile *profile_open(const char *path, struct open_options options, string_list *warnings,
                              struct error *err) {
-  struct reader_options reading = {.pass = options.pass};
+  struct reader_options reading = {.pass = options.pass, .threads = options.threads};
   struct profile *profile = profile_load(path, &reading, warnings, err);
   if (!profile)
     return NULL;

@@ -3,12 +3,13 @@
 #define LOCATE_OPEN_H
 #include "binary/binary.h"
 
-/* Any may be NULL. */
+/* Any may be zero. */
 struct open_options {
   const char *pass; /* --pass: the stage of a log of function dumps. */
   const struct binary
       *binary;      /* From binary_open_code(): gives pre-aggregated text its function names. */
   bool *symbolized; /* Set to whether that was needed. */
+  unsigned threads; /* How many may read the file; 0 is one. */
 };
 
 /* As profile_load(), but the result is never of FORMAT_PREAGGREGATED. */

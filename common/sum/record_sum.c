@@ -47,20 +47,28 @@ uint64_t record_sum_pending_weight(const struct record_sum *sum) {
   return weight;
 }
 
+static inline __attribute__((always_inline)) void add_pending(struct record_sum *sum,
+                                                              struct weight weight) {
+  const struct pending_record *record = sum->pending.items;
+  struct record_slot *slots = sum->slots.items;
+  bool *committed = sum->committed.items;
+  for (size_t left = sum->pending.count; left > 0; left--, record++) {
+    uint32_t slot = record->slot;
+    if (left > RECORD_BATCH)
+      __builtin_prefetch(&slots[record[RECORD_BATCH].slot].count);
+    counter_add(slots[slot].counts, fine_pair_get(&sum->fine, slot, weight_is_fractional(weight)),
+                (uint64_t[]){record->count, record->mispredictions}, weight);
+    committed[slot] = true;
+  }
+}
+
 void record_sum_commit(struct record_sum *sum, struct weight weight) {
   if (weight_is_fractional(weight))
     record_sum_fold_pending(sum); /* A fractional weight applies to a record's total. */
-  const struct pending_record *records = sum->pending.items;
-  struct record_slot *slots = sum->slots.items;
-  bool *committed = sum->committed.items;
-  for (size_t i = 0, count = sum->pending.count; i < count; i++) {
-    struct pending_record record = records[i];
-    __builtin_prefetch(&slots[records[MIN(i + RECORD_BATCH, count - 1)].slot].count);
-    committed[record.slot] = true;
-    counter_add(slots[record.slot].counts,
-                fine_pair_get(&sum->fine, record.slot, weight_is_fractional(weight)),
-                (uint64_t[]){record.count, record.mispredictions}, weight);
-  }
+  if (weight.whole == 1)
+    add_pending(sum, WEIGHT_ONE); /* Compiles to a loop without multiplications. */
+  else
+    add_pending(sum, weight);
   record_sum_discard(sum);
 }
 
