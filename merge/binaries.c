@@ -133,8 +133,8 @@ static void add_records(struct record_sum *sum, const struct profile *profile, c
   struct arena scratch = {0};
   uint32_t *symbols = allocate(profile->symbol_count, sizeof *symbols);
   for (uint32_t i = 0; i < profile->symbol_count; i++)
-    symbols[i] = record_sum_symbol(sum, profile->symbols[i].kind,
-                                   symbol_unescape(&scratch, profile->symbols[i].spelling));
+    symbols[i] = symbol_intern(&sum->symbols, profile->symbols[i].kind,
+                               symbol_unescape(&scratch, profile->symbols[i].spelling));
   for (size_t i = 0; i < profile->record_count; i++) {
     const struct record *record = &profile->records[i];
     struct record_key key = {symbols[record->from], symbols[record->to], record->from_offset,

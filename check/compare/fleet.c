@@ -37,7 +37,7 @@ static void sketch_records(struct sketch_builder *builder, const struct record_s
   }
   for (size_t i = 0; i < scratch->touched.count; i++) {
     uint32_t symbol = scratch->touched.items[i];
-    if (record_sum_kind(sum, symbol) == SYMBOL_CODE)
+    if (symbol_kind_of(&sum->symbols, symbol) == SYMBOL_CODE)
       sketch_add(builder, scratch->hashes.items[symbol], scratch->weights.items[symbol]);
     scratch->weights.items[symbol] = 0;
   }

@@ -97,7 +97,7 @@ static inline void add_records(struct pass *pass, const struct record_sum *sum) 
     const uint64_t *names = table->name_hashes.items;
     uint64_t hash = edge_key(names[key.from], key.from_offset, names[key.to], key.to_offset);
     *ARRAY_PUSH(table->slot_edges) =
-        record_sum_kind(sum, key.from) == SYMBOL_CODE ? new_edge(table, hash) : INDEX_NONE;
+        symbol_kind_of(&sum->symbols, key.from) == SYMBOL_CODE ? new_edge(table, hash) : INDEX_NONE;
   }
   const uint32_t *edges = table->slot_edges.items;
   const struct pending_record *records = sum->pending.items;

@@ -36,7 +36,7 @@ char *arena_copy(struct arena *arena, const void *bytes, size_t length) {
 }
 
 char *arena_copy_string(struct arena *arena, const char *string) {
-  return arena_copy(arena, string, strlen(string));
+  return string ? arena_copy(arena, string, strlen(string)) : NULL;
 }
 
 void arena_adopt(struct arena *arena, void *block) {

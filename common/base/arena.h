@@ -17,7 +17,7 @@ struct arena {
 void *arena_allocate(struct arena *arena, size_t count, size_t size);
 /* A copy of `length` bytes, followed by a NUL. */
 char *arena_copy(struct arena *arena, const void *bytes, size_t length);
-char *arena_copy_string(struct arena *arena, const char *string);
+char *arena_copy_string(struct arena *arena, const char *string); /* NULL gives NULL. */
 /* Makes the arena the owner of a block from allocate(). */
 void arena_adopt(struct arena *arena, void *block);
 /* Makes `arena` the owner of all that `from` holds, and leaves `from` empty. */

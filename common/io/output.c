@@ -21,7 +21,6 @@ struct output {
   const char *name;
   int fd;
   FILE *stream;
-  struct sink *sink;
   bool standard;
   struct text target;    /* The file to replace; empty when writing through. */
   struct text temporary; /* The draft's name, while it has one. */
@@ -134,10 +133,6 @@ static bool open_file(struct output *output, const char *path) {
   return true;
 }
 
-static ssize_t write_to_sink(void *sink, const char *bytes, size_t length) {
-  return sink_write(sink, bytes, length) ? (ssize_t)length : 0;
-}
-
 static void release(struct output *output) {
   if (output->fd >= 0 && !output->standard)
     close(output->fd);
@@ -160,9 +155,7 @@ static struct output *start(const char *path, bool gzip, struct error *err) {
     release(output);
     return NULL;
   }
-  output->sink = sink_new(output->fd, output->name, gzip);
-  output->stream =
-      allocated(fopencookie(output->sink, "w", (cookie_io_functions_t){.write = write_to_sink}));
+  output->stream = sink_open(output->fd, output->name, gzip);
   setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
   return output;
 }
@@ -235,10 +228,8 @@ static bool replace_target(struct output *output, struct error *err) {
 }
 
 bool output_commit(struct output *output, struct error *err) {
-  fclose(output->stream);
-  errno = sink_close(output->sink);
-  bool ok =
-      errno ? refuse_write(output, err) : output->target.length == 0 || replace_target(output, err);
+  bool ok = fclose(output->stream) != 0 ? refuse_write(output, err)
+                                        : output->target.length == 0 || replace_target(output, err);
   release(output);
   return ok;
 }

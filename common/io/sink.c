@@ -19,22 +19,6 @@ struct sink {
   char packed[PACKED_SIZE];
 };
 
-struct sink *sink_new(int fd, const char *name, bool gzip) {
-  struct sink *sink = allocate(1, sizeof *sink);
-  sink->fd = fd;
-  struct line path = {name, strlen(name)};
-  if (line_ends_with(path, ".zst")) {
-    sink->zstd = allocated(ZSTD_createCCtx());
-    ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
-  } else if (gzip || line_ends_with(path, ".gz")) {
-    sink->gzip = allocate(1, sizeof *sink->gzip);
-    if (deflateInit2(sink->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-      out_of_memory();
-  }
-  return sink;
-}
-
 static void write_all(struct sink *sink, const char *bytes, size_t length) {
   while (length > 0 && !sink->failure) {
     ssize_t count = write(sink->fd, bytes, length);
@@ -74,27 +58,44 @@ static void write_gzip(struct sink *sink, const char *bytes, size_t length, bool
   } while ((stream->avail_out == 0 || length > 0) && !sink->failure);
 }
 
-static void write_through_codec(struct sink *sink, const char *bytes, size_t length, bool last) {
+/* NULL ends the compressed stream. */
+static ssize_t write_through_codec(void *cookie, const char *bytes, size_t length) {
+  struct sink *sink = cookie;
+  bool last = !bytes;
   if (sink->zstd)
     write_zstd(sink, bytes, length, last);
   else if (sink->gzip)
     write_gzip(sink, bytes, length, last);
   else
     write_all(sink, bytes, length);
+  return sink->failure ? 0 : (ssize_t)length;
 }
 
-bool sink_write(struct sink *sink, const char *bytes, size_t length) {
-  write_through_codec(sink, bytes, length, false);
-  return !sink->failure;
-}
-
-int sink_close(struct sink *sink) {
-  write_through_codec(sink, "", 0, true);
+static int close_sink(void *cookie) {
+  struct sink *sink = cookie;
+  write_through_codec(sink, NULL, 0);
   int failure = sink->failure;
   if (sink->gzip)
     deflateEnd(sink->gzip);
   free(sink->gzip);
   ZSTD_freeCCtx(sink->zstd);
   free(sink);
-  return failure;
+  return (errno = failure) ? EOF : 0;
+}
+
+FILE *sink_open(int fd, const char *name, bool gzip) {
+  struct sink *sink = allocate(1, sizeof *sink);
+  sink->fd = fd;
+  struct line path = {name, strlen(name)};
+  if (line_ends_with(path, ".zst")) {
+    sink->zstd = allocated(ZSTD_createCCtx());
+    ZSTD_CCtx_setParameter(sink->zstd, ZSTD_c_checksumFlag, 1);
+  } else if (gzip || line_ends_with(path, ".gz")) {
+    sink->gzip = allocate(1, sizeof *sink->gzip);
+    if (deflateInit2(sink->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+      out_of_memory();
+  }
+  return allocated(fopencookie(
+      sink, "w", (cookie_io_functions_t){.write = write_through_codec, .close = close_sink}));
 }

@@ -68,13 +68,13 @@ static struct place original_place(const struct symbolizer *symbolizer, struct p
 
 static uint32_t symbol_of(struct symbolizer *symbolizer, uint32_t function) {
   if (function == NO_FUNCTION)
-    return record_sum_symbol(symbolizer->sum, SYMBOL_OUTSIDE, "[unknown]");
+    return symbol_intern(&symbolizer->sum->symbols, SYMBOL_OUTSIDE, "[unknown]");
   uint32_t *known = &symbolizer->functions[function].symbol_plus_one;
   if (!*known)
     *known =
-        1 + record_sum_symbol(symbolizer->sum, SYMBOL_CODE,
-                              symbolizer->bat ? symbolizer->bat[function].name
-                                              : symbolizer->binary->functions.items[function].name);
+        1 + symbol_intern(&symbolizer->sum->symbols, SYMBOL_CODE,
+                          symbolizer->bat ? symbolizer->bat[function].name
+                                          : symbolizer->binary->functions.items[function].name);
   return *known - 1;
 }
 
@@ -328,9 +328,9 @@ bool symbolize_memory(struct record_sum *sum, const struct binary *binary, uint6
   const struct elf_symbol *data = elf_symbol_at(&binary->data, address);
   if (!function || !(data || (data = elf_symbol_at(&binary->functions, address))))
     return false;
-  struct record_key key = {record_sum_symbol(sum, SYMBOL_MEMORY, function->name), 0,
+  struct record_key key = {symbol_intern(&sum->symbols, SYMBOL_MEMORY, function->name), 0,
                            ip - function->address, address - data->address};
-  key.to = record_sum_symbol(sum, SYMBOL_MEMORY, data->name);
+  key.to = symbol_intern(&sum->symbols, SYMBOL_MEMORY, data->name);
   record_sum_add(sum, record_sum_slot(sum, &key), 1, 0);
   return true;
 }

@@ -51,10 +51,6 @@ bool profile_has_blocks(const struct profile *profile) {
   return header_location(&profile->header) == LOCATION_BLOCK;
 }
 
-bool profile_has_offsets(const struct profile *profile) {
-  return header_location(&profile->header) == LOCATION_OFFSET;
-}
-
 static void fold_call(void *first, const void *repeat) {
   struct call *a = first, b = *(const struct call *)repeat;
   a->count = count_add_capped(a->count, b.count);

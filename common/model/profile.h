@@ -124,9 +124,8 @@ uint32_t profile_find(const struct profile *profile, const char *name);
 uint32_t profile_symbol_function(const struct profile *profile, uint32_t symbol);
 /* The listed block with this id, or NULL. */
 struct block *function_find_block(const struct function *function, uint32_t id);
-/* True for LOCATION_BLOCK, and for LOCATION_OFFSET. */
+/* True for LOCATION_BLOCK. */
 bool profile_has_blocks(const struct profile *profile);
-bool profile_has_offsets(const struct profile *profile);
 
 /* True if the record enters its target at the start, as a call or a tail call does. BOLT counts a
  * loop back to the first byte so too. The target may lie outside the binary. */

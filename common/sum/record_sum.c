@@ -41,7 +41,7 @@ uint64_t record_sum_pending_weight(const struct record_sum *sum) {
   uint64_t weight = 0;
   for (size_t i = 0; i < sum->pending.count; i++) {
     const struct pending_record *record = &sum->pending.items[i];
-    if (record_sum_kind(sum, sum->slots.items[record->slot].key.from) == SYMBOL_CODE)
+    if (symbol_kind_of(&sum->symbols, sum->slots.items[record->slot].key.from) == SYMBOL_CODE)
       weight = count_add(weight, record->count);
   }
   return weight;

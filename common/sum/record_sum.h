@@ -9,7 +9,7 @@
 
 /* A sample has `to` equal to `from`, and a `to_offset` of 0. */
 struct record_key {
-  uint32_t from, to; /* From record_sum_symbol(). */
+  uint32_t from, to; /* From symbol_intern(). */
   uint64_t from_offset, to_offset;
 };
 
@@ -40,11 +40,6 @@ struct record_sum {
   unsigned threads; /* How many the finish may use; 0 is one. */
 };
 
-static inline uint32_t record_sum_symbol(struct record_sum *sum, enum symbol_kind kind,
-                                         const char *name) {
-  return symbol_intern(&sum->symbols, kind, name);
-}
-
 /* The number of the key's slot, which is new if need be. */
 uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
 
@@ -52,10 +47,6 @@ uint32_t record_sum_slot(struct record_sum *sum, const struct record_key *key);
  * functions, so that they wait for memory together. */
 enum { RECORD_BATCH = 32 };
 void record_sum_prefetch(struct record_sum *sum, const struct record_key *keys, size_t count);
-
-static inline enum symbol_kind record_sum_kind(const struct record_sum *sum, uint32_t symbol) {
-  return symbol_kind_of(&sum->symbols, symbol);
-}
 
 /* Folds the pending records of each slot into one. */
 void record_sum_fold_pending(struct record_sum *sum);

@@ -28,7 +28,7 @@ static uint64_t sum_records(const struct addition *list, struct profile *profile
   struct record_sum sums[2] = {0};
   for (size_t i = 0; list[i].weight; i++) {
     struct record_sum *sum = &sums[i % 2];
-    uint32_t symbol = record_sum_symbol(sum, SYMBOL_CODE, "f");
+    uint32_t symbol = symbol_intern(&sum->symbols, SYMBOL_CODE, "f");
     record_sum_add(sum, record_sum_slot(sum, &(struct record_key){symbol, symbol, 4, 8}),
                    list[i].count, 0);
     record_sum_commit(sum, weight_of(&list[i]));

@@ -149,7 +149,7 @@ INLINE bool parse_location(struct cursor *cursor, uint32_t *symbol, uint64_t *of
 }
 
 static bool is_memory(const struct cursor *cursor, uint32_t symbol) {
-  return record_sum_kind(cursor->parser->sum, symbol) >= SYMBOL_ADDRESS;
+  return symbol_kind_of(&cursor->parser->sum->symbols, symbol) >= SYMBOL_ADDRESS;
 }
 
 static bool parse_record(struct cursor *cursor, struct fdata_line *line) {

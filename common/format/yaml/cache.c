@@ -2,10 +2,7 @@
 
 enum { LARGEST_CACHE = 3 << 20 };
 
-struct cut_prefix cut_prefix(enum cut cut) {
-  static const struct cut_prefix prefixes[] = {{"", 0, 0}, {"a:\n", 1, 3}, {"a:\n  - b:\n", 2, 5}};
-  return prefixes[cut];
-}
+const struct cut_prefix cut_prefixes[] = {{"", 0, 0}, {"a:\n", 1, 3}, {"a:\n  - b:\n", 2, 5}};
 
 /* One parse of a piece, masked or literal. */
 struct attempt {
@@ -29,7 +26,7 @@ static bool compose(struct attempt *attempt) {
   static const char *const followers[] = {"", FUNCTION_START " 0\n", BLOCK_START " 0\n"};
   struct text *text = &attempt->cache->text;
   text->length = 0;
-  text_add_string(text, cut_prefix(attempt->cut).text);
+  text_add_string(text, cut_prefixes[attempt->cut].text);
   attempt->body_at = text->length;
   text_add(text, attempt->body, attempt->length);
   for (char *at = text->bytes + attempt->body_at; at < text->bytes + text->length; at++) {
@@ -46,7 +43,7 @@ static bool compose(struct attempt *attempt) {
 /* True if the map that just opened starts the next piece, at the depth that its cut assumes. */
 static bool is_at_next_piece(const struct attempt *attempt) {
   const struct tokenizer *tokenizer = &attempt->tokenizer;
-  if (tokenizer->depth != cut_prefix(attempt->next).tokens || tokenizer->saw_directive)
+  if (tokenizer->depth != cut_prefixes[attempt->next].tokens || tokenizer->saw_directive)
     return false;
   for (size_t i = 0; i < tokenizer->depth; i++) {
     struct open_collection open = tokenizer->open[i];
@@ -54,10 +51,6 @@ static bool is_at_next_piece(const struct attempt *attempt) {
       return false;
   }
   return true;
-}
-
-static const char *keep_string(struct attempt *attempt, const char *string) {
-  return string ? arena_copy_string(&attempt->cache->arena, string) : NULL;
 }
 
 /* Turns a scalar that is exactly one mask into a hole. Fails on a mask that was passed over. */
@@ -80,7 +73,7 @@ static bool confirm_hole(struct attempt *attempt, struct token *token) {
     return false;
   /* A pair in a flow list is a map too, but one that a comma ends. */
   const char *opening = attempt->cache->text.bytes + tokenizer->open[tokenizer->depth - 1].index;
-  uint64_t line = tokenizer->event.start_mark.line - cut_prefix(attempt->cut).lines;
+  uint64_t line = tokenizer->event.start_mark.line - cut_prefixes[attempt->cut].lines;
   *ARRAY_PUSH(attempt->cache->tokens) =
       (struct token){TOKEN_SCALAR,
                      HOLE_OPTIONAL_NUMBER,
@@ -95,7 +88,7 @@ static bool confirm_hole(struct attempt *attempt, struct token *token) {
 
 static bool collect_tokens(struct attempt *attempt) {
   struct yaml_cache *cache = attempt->cache;
-  struct cut_prefix prefix = cut_prefix(attempt->cut);
+  struct cut_prefix prefix = cut_prefixes[attempt->cut];
   uint64_t next_line = prefix.lines + attempt->shape.lines;
   cache->tokens.count = 0;
   for (unsigned number = 0;; number++) {
@@ -110,9 +103,9 @@ static bool collect_tokens(struct attempt *attempt) {
     if (number < prefix.tokens)
       continue;
     token.line -= prefix.lines;
-    token.name = keep_string(attempt, token.name);
-    token.text = keep_string(attempt, token.text);
-    token.tag = keep_string(attempt, token.tag);
+    token.name = arena_copy_string(&cache->arena, token.name);
+    token.text = arena_copy_string(&cache->arena, token.text);
+    token.tag = arena_copy_string(&cache->arena, token.tag);
     size_t place = cache->tokens.count;
     (void)ARRAY_PUSH(cache->tokens);
     if (attempt->masked && !confirm_hole(attempt, &token))

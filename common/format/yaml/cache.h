@@ -14,7 +14,7 @@ struct cut_prefix {
   unsigned lines, tokens;
 };
 
-struct cut_prefix cut_prefix(enum cut cut);
+extern const struct cut_prefix cut_prefixes[]; /* For each enum cut. */
 
 struct shape {
   struct token *tokens; /* Their lines count from the start of the piece. */

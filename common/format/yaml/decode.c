@@ -8,18 +8,6 @@
 
 #include <inttypes.h>
 
-/* A bit for each of a level's keys. No two keys of one level share a bit, if the schema keeps the
- * levels in order and gives none more than 32 keys. */
-#define LEVEL_OF_KEY(name, level, ...) LEVEL_##level) && (LEVEL_##level <=
-#define COUNT_KEY(name, level, ...) +((uint64_t)1 << 6 * LEVEL_##level)
-_Static_assert((LEVEL_TOP <= SCHEMA(LEVEL_OF_KEY) LEVEL_COUNT), "the levels are in order");
-_Static_assert(LEVEL_COUNT <= 10 && !((0 SCHEMA(COUNT_KEY)) & 0x820820820820820U),
-               "each level's six bits of this sum count fewer than 32 keys");
-
-static inline uint32_t key_bit(enum key key) {
-  return 1U << (key % 32);
-}
-
 static inline uint64_t value_of(const struct yaml_decoder *decoder, const struct frame *frame,
                                 enum key key) {
   return decoder->values[key] & -(uint64_t)(frame->seen >> (key % 32) & 1);
@@ -30,7 +18,11 @@ static inline bool is_plain_number(enum key key) {
   return key != KEY_UNKNOWN && schema[key].traits == 0 && schema[key].type <= TYPE_HEX64;
 }
 
-void yaml_decoder_start(struct yaml_decoder *decoder, struct lint_log *log, struct error *err) {
+void yaml_decoder_start(struct yaml_decoder *decoder, struct header *header, struct lint_log *log,
+                        struct error *err) {
+  block_sum_free(decoder->documents);
+  decoder->documents = NULL;
+  decoder->header = header;
   decoder->depth = decoder->builder.depth = decoder->document_count = 0;
   decoder->writer = (struct value_writer){decoder->writer.out, log, &decoder->document.set, err};
   for (enum key key = 0; key < KEY_COUNT; key++)
@@ -38,11 +30,12 @@ void yaml_decoder_start(struct yaml_decoder *decoder, struct lint_log *log, stru
 }
 
 void yaml_decoder_free(struct yaml_decoder *decoder) {
+  block_sum_free(decoder->documents);
   yaml_document_free(&decoder->document);
   value_builder_free(&decoder->builder);
   text_free(&decoder->writer.out);
   free(decoder->key_serials.items);
-  memset(&decoder->key_serials, 0, sizeof decoder->key_serials);
+  *decoder = (struct yaml_decoder){decoder->options};
 }
 
 /* A function, block, call or successor starts with a place for its own item. */
@@ -56,14 +49,6 @@ static inline void open_frame(struct yaml_decoder *decoder, enum level level, en
     decoder->function_name = (struct name){"", 0};
 }
 
-static bool refuse_absences(struct yaml_decoder *decoder, const struct frame *frame) {
-  for (enum key key = 0; key < KEY_COUNT; key++)
-    if (schema[key].level == frame->level && !schema[key].fallback &&
-        !(frame->seen & key_bit(key)) && !value_refuse_absence(&decoder->writer, key, frame->line))
-      return false;
-  return true;
-}
-
 static inline void set_item(struct item *item, enum item_kind kind, uint64_t site, uint64_t target,
                             uint64_t first, uint64_t second) {
   *item = (struct item){item_rank(kind, 0), site, (uint32_t)target, 0, {{first, second}}};
@@ -73,7 +58,8 @@ static inline void set_item(struct item *item, enum item_kind kind, uint64_t sit
 static inline bool close_map(struct yaml_decoder *decoder, const struct frame *frame) {
 #define VALUE(name) value_of(decoder, frame, KEY_##name)
   struct yaml_document *document = &decoder->document;
-  if (decoder->required[frame->level] & ~frame->seen && !refuse_absences(decoder, frame))
+  if (decoder->required[frame->level] & ~frame->seen &&
+      !value_refuse_absences(&decoder->writer, frame->level, frame->seen, frame->line))
     return false;
   if (frame->level < LEVEL_FUNCTION)
     return true;
@@ -239,14 +225,21 @@ static bool take_document_token(struct yaml_decoder *decoder, const struct token
       return true;
     if (writer->log->on_quirk)
       yaml_lint(&decoder->document, writer->log);
-    return yaml_document_finish(&decoder->document, writer) &&
-           decoder->on_document(decoder->context, writer->err);
+    if (!yaml_document_finish(&decoder->document, writer))
+      return false;
+    if (!header_agrees(decoder->header, &decoder->document.header, writer->err))
+      return error_locate(writer->err, writer->log->file,
+                          writer->log->quirk_lines[QUIRK_SECOND_DOCUMENT]);
+    header_add(decoder->header, &decoder->document.header);
+    return !decoder->documents ||
+           block_sum_add(decoder->documents, &decoder->document.set, WEIGHT_ONE, writer->err);
   }
   if (decoder->document_count++ > 0) {
     if (decoder->is_part)
       return false;
     lint_log_quirk(writer->log, QUIRK_SECOND_DOCUMENT, line);
-    if (!decoder->on_another_document(decoder->context, writer->err))
+    if (!decoder->documents && !block_sum_add(decoder->documents = block_sum_new(),
+                                              &decoder->document.set, WEIGHT_ONE, writer->err))
       return false;
   }
   yaml_document_start(&decoder->document, writer->log->file);

@@ -4,6 +4,7 @@
 #define FORMAT_YAML_DECODE_H
 #include "format/reader.h"
 #include "format/yaml/document.h"
+#include "sum/block_sum.h"
 
 /* An open map of a profile's structure, or an open list of such maps. */
 struct frame {
@@ -20,10 +21,8 @@ struct key_serials {
 
 struct yaml_decoder {
   const struct reader_options *options;
-  /* Called when a document is complete, and before the next one replaces it. */
-  bool (*on_document)(void *context, struct error *err);
-  bool (*on_another_document)(void *context, struct error *err);
-  void *context;
+  struct header *header;       /* Of the whole file. */
+  struct block_sum *documents; /* Their sum, only for a file that has several. */
 
   struct yaml_document document;
   size_t document_count;
@@ -43,9 +42,9 @@ struct yaml_decoder {
   struct value_writer writer;
 };
 
-/* Prepares for a file. The first four fields are set, and the rest is zero or from the last file.
- */
-void yaml_decoder_start(struct yaml_decoder *decoder, struct lint_log *log, struct error *err);
+/* Prepares for a file. `options` is set, and the rest is zero or from the last file. */
+void yaml_decoder_start(struct yaml_decoder *decoder, struct header *header, struct lint_log *log,
+                        struct error *err);
 /* Takes tokens whose lines count from `first_line`. False if the reader must stop. */
 bool yaml_decode(struct yaml_decoder *decoder, struct token *tokens, size_t count,
                  const struct hole *holes, uint64_t first_line);

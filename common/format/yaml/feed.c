@@ -52,7 +52,7 @@ static int hand_over(void *context, unsigned char *out, size_t room, size_t *len
 
 static bool feed_stream(struct stream *stream, enum cut cut, struct yaml_decoder *decoder,
                         struct error *err) {
-  struct cut_prefix prefix = cut_prefix(cut);
+  struct cut_prefix prefix = cut_prefixes[cut];
   uint64_t first_line = stream->in->line + 1 - prefix.lines;
   stream->prefix = prefix.text;
   struct tokenizer tokenizer;

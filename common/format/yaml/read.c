@@ -1,4 +1,4 @@
-/* The YAML reader: joins the documents of a file, and commits files to a sum that threads share. */
+/* The YAML reader: decodes a file or its parts, and commits files to a sum that threads share. */
 #include "format/yaml/yaml.h"
 
 #include "format/yaml/feed.h"
@@ -8,8 +8,6 @@
 struct reader {
   struct yaml_feed feed;
   struct yaml_decoder decoder;
-  struct header *header;       /* Of the file being read. */
-  struct block_sum *documents; /* Only for a file that has several. */
   struct block_sum *sum;
   bool owns_sum;
 };
@@ -27,49 +25,20 @@ bool yaml_detect(struct line line) {
          isspace((unsigned char)line.text[at + 1]);
 }
 
-static bool add_document(void *self, struct error *err) {
-  struct reader *reader = self;
-  return block_sum_add(reader->documents, &reader->decoder.document.set, WEIGHT_ONE, err);
-}
-
-static bool on_document(void *self, struct error *err) {
-  struct reader *reader = self;
-  const struct header *header = &reader->decoder.document.header;
-  struct lint_log *log = reader->decoder.writer.log;
-  if (!header_agrees(reader->header, header, err))
-    return error_locate(err, log->file, log->quirk_lines[QUIRK_SECOND_DOCUMENT]);
-  header_add(reader->header, header);
-  return !reader->documents || add_document(reader, err);
-}
-
-static bool on_another_document(void *self, struct error *err) {
-  struct reader *reader = self;
-  if (reader->documents)
-    return true;
-  reader->documents = block_sum_new();
-  return add_document(reader, err);
-}
-
-static void free_documents(struct reader *reader) {
-  block_sum_free(reader->documents);
-  reader->documents = NULL;
-}
-
 static bool read_file(void *self, struct input *in, struct header *header, struct lint_log *log,
                       struct error *err) {
   struct reader *reader = self;
-  free_documents(reader);
-  reader->header = header;
   if (strncmp(in->cursor, "---\n", 4) != 0)
     lint_log_quirk(log, QUIRK_LOOSE_START, 1);
   reader->decoder.is_part = in->is_part;
-  yaml_decoder_start(&reader->decoder, log, err);
+  yaml_decoder_start(&reader->decoder, header, log, err);
   return yaml_feed_file(&reader->feed, in, &reader->decoder, err);
 }
 
 struct block_set *yaml_reader_file(void *self) {
   struct reader *reader = self;
-  return reader->documents ? &reader->documents->set : &reader->decoder.document.set;
+  return reader->decoder.documents ? &reader->decoder.documents->set
+                                   : &reader->decoder.document.set;
 }
 
 static void view(void *reader, struct file_view *file) {
@@ -82,7 +51,7 @@ static bool commit(void *reader, struct weight weight, struct error *err) {
 
 static void *create(void *first, const struct reader_options *options) {
   struct reader *reader = allocate(1, sizeof *reader);
-  reader->decoder = (struct yaml_decoder){options, on_document, on_another_document, reader};
+  reader->decoder.options = options;
   reader->owns_sum = !first;
   reader->sum = first ? ((struct reader *)first)->sum : block_sum_new();
   if (!first)
@@ -91,7 +60,6 @@ static void *create(void *first, const struct reader_options *options) {
 }
 
 static void free_scratch(struct reader *reader) {
-  free_documents(reader);
   yaml_feed_free(&reader->feed);
   yaml_decoder_free(&reader->decoder);
 }

@@ -6,10 +6,6 @@
 
 enum { LARGEST_TREE = 256 << 20, KEPT_ARENA = 32 << 10 };
 
-static const char *keep(struct value_builder *builder, const char *string) {
-  return string ? arena_copy_string(&builder->arena, string) : NULL;
-}
-
 bool value_add_token(struct value_builder *builder, const struct token *token, struct hole scalar,
                      uint64_t line) {
   if (token->type == TOKEN_CLOSE) {
@@ -25,9 +21,9 @@ bool value_add_token(struct value_builder *builder, const struct token *token, s
   *node = (struct node){token->type,
                         token->plain,
                         line,
-                        keep(builder, token->name),
+                        arena_copy_string(&builder->arena, token->name),
                         arena_copy(&builder->arena, scalar.text, scalar.length),
-                        keep(builder, token->tag)};
+                        arena_copy_string(&builder->arena, token->tag)};
   *builder->tails[builder->depth] = node;
   builder->tails[builder->depth] = &node->next;
   if (token->type != TOKEN_SCALAR)
@@ -99,9 +95,14 @@ bool value_refuse_repeat(struct value_writer *writer, const char *name, uint64_t
                         name);
 }
 
-bool value_refuse_absence(struct value_writer *writer, enum key key, uint64_t line) {
-  return lint_log_fault(writer->log, line, writer->err, "this %s lacks the key '%s'",
-                        level_name(schema[key].level), schema[key].name);
+bool value_refuse_absences(struct value_writer *writer, enum level level, uint32_t seen,
+                           uint64_t line) {
+  for (enum key key = 0; key < KEY_COUNT; key++)
+    if (schema[key].level == level && !schema[key].fallback && !(seen & key_bit(key)) &&
+        !lint_log_fault(writer->log, line, writer->err, "this %s lacks the key '%s'",
+                        level_name(level), schema[key].name))
+      return false;
+  return true;
 }
 
 struct member {
@@ -113,14 +114,6 @@ static int compare_members(const void *left, const void *right) {
   const struct member *a = left, *b = right;
   int order = a->key != b->key ? COMPARE(a->key, b->key) : strcmp(a->node->name, b->node->name);
   return order ? order : COMPARE(a->node->line, b->node->line);
-}
-
-static bool check_required(struct value_writer *writer, const struct node *map, enum level level) {
-  for (enum key key = 0; key < KEY_COUNT; key++)
-    if (schema[key].level == level && !schema[key].fallback && !node_find(map, key) &&
-        !value_refuse_absence(writer, key, map->line))
-      return false;
-  return true;
 }
 
 /* Writes "key: value", or nothing for a known key that holds its default. */
@@ -152,7 +145,10 @@ static bool write_members(struct value_writer *writer, struct node *map, enum le
     *ARRAY_PUSH(members) =
         (struct member){schema_find(level, child->name, strlen(child->name)), child};
   sort(members.items, members.count, sizeof *members.items, compare_members);
-  bool ok = check_required(writer, map, level);
+  uint32_t seen = 0;
+  for (size_t i = 0; i < members.count && members.items[i].key != KEY_UNKNOWN; i++)
+    seen |= key_bit(members.items[i].key);
+  bool ok = value_refuse_absences(writer, level, seen, map->line);
   size_t start = writer->out.length;
   for (size_t i = 0; ok && i < members.count; i++) {
     const struct node *node = members.items[i].node;

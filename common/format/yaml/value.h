@@ -32,6 +32,18 @@ void value_builder_free(struct value_builder *builder);
 const struct node *node_find(const struct node *map, enum key key);
 bool node_is_null(const struct node *node);
 
+/* A bit for each of a level's keys. No two keys of one level share a bit, if the schema keeps the
+ * levels in order and gives none more than 32 keys. */
+#define LEVEL_OF_KEY(name, level, ...) LEVEL_##level) && (LEVEL_##level <=
+#define COUNT_KEY(name, level, ...) +((uint64_t)1 << 6 * LEVEL_##level)
+_Static_assert((LEVEL_TOP <= SCHEMA(LEVEL_OF_KEY) LEVEL_COUNT), "the levels are in order");
+_Static_assert(LEVEL_COUNT <= 10 && !((0 SCHEMA(COUNT_KEY)) & 0x820820820820820U),
+               "each level's six bits of this sum count fewer than 32 keys");
+
+static inline uint32_t key_bit(enum key key) {
+  return 1U << (key % 32);
+}
+
 /* Each of these reports faults to `log`, and returns false if the reader must stop. */
 struct value_writer {
   struct text out;
@@ -52,7 +64,8 @@ void value_note_spelling(struct value_writer *writer, const struct node *node, e
 /* Reports that `found` is not what `key`, or an element of its list, should be. */
 bool value_refuse(struct value_writer *writer, const struct node *found, enum key key,
                   bool element);
-/* Reports a key that stands twice in a map, or a required one that is absent from it. */
+/* Reports a key that stands twice in a map, or each required one whose key_bit() is not `seen`. */
 bool value_refuse_repeat(struct value_writer *writer, const char *name, uint64_t line);
-bool value_refuse_absence(struct value_writer *writer, enum key key, uint64_t line);
+bool value_refuse_absences(struct value_writer *writer, enum level level, uint32_t seen,
+                           uint64_t line);
 #endif
