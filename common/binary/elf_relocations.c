@@ -93,6 +93,8 @@ static void add_stub(struct binary *binary, elf_symbol_list *stubs, uint64_t add
 static void read_stubs(struct binary *binary, const struct section *plt, elf_symbol_list *stubs) {
   uint64_t start = plt->header.sh_addr, end = start + plt->header.sh_size;
   add_stub(binary, stubs, start, end, "__BOLT_PSEUDO_", plt->name);
+  /* perf2bolt uses this name even where we find a stub at the start. */
+  binary_add_name(binary, stubs->items[stubs->count - 1].name, start);
   for (uint64_t at = start; at < end && binary_code(binary, at, 1);) {
     uint64_t slot_address = 0, length = 16;
     if (binary->machine == EM_X86_64)
