@@ -10,7 +10,7 @@ struct symbol_use {
 
 /* Consecutive records of one function. */
 struct run {
-  uint32_t symbol, end;
+  const struct pending_record *last;
   uint64_t weight_so_far;
 };
 
@@ -80,22 +80,24 @@ static void find_runs(struct fact_finder *finder, const struct record_sum *sum) 
   const struct pending_record *records = sum->pending.items;
   const uint32_t *symbols = finder->slot_symbols.items;
   ARRAY_RESERVE(finder->runs, sum->pending.count);
-  struct run *runs = finder->runs.items, run = {INDEX_NONE};
-  size_t count = 0;
+  struct run *first = finder->runs.items, *next = first;
+  uint64_t weight = 0;
+  uint32_t symbol = sum->pending.count ? symbols[records[0].slot] : 0;
   for (size_t i = 0, end = sum->pending.count; i < end; i++) {
-    uint32_t symbol = symbols[records[i].slot];
-    count += symbol != run.symbol;
-    run = (struct run){symbol, (uint32_t)i + 1, run.weight_so_far + records[i].count};
-    runs[count - 1] = run;
+    uint32_t own = symbols[records[i].slot];
+    next += own != symbol;
+    symbol = own;
+    next->last = &records[i];
+    next->weight_so_far = weight += records[i].count;
   }
-  finder->runs.count = count;
+  finder->runs.count = sum->pending.count ? (size_t)(next - first) + 1 : 0;
 }
 
-static void weigh_functions(struct fact_finder *finder) {
+static void weigh_functions(struct fact_finder *finder, const struct record_sum *sum) {
   const struct run *runs = finder->runs.items;
   finder->used_symbols.count = 0;
   for (size_t r = 0; r < finder->runs.count; r++) {
-    uint32_t number = runs[r].symbol;
+    uint32_t number = finder->slot_symbols.items[runs[r].last->slot];
     uint64_t weight = runs[r].weight_so_far - (r ? runs[r - 1].weight_so_far : 0);
     struct symbol_use *symbol = &finder->symbols.items[number];
     if (!symbol->is_code || weight == 0)
@@ -103,7 +105,8 @@ static void weigh_functions(struct fact_finder *finder) {
     if (symbol->weight == 0)
       *ARRAY_PUSH(finder->used_symbols) = number;
     symbol->weight = count_add(symbol->weight, weight);
-    symbol->records += runs[r].end - (r ? runs[r - 1].end : 0);
+    symbol->records +=
+        (uint32_t)(runs[r].last - (r ? runs[r - 1].last + 1 : sum->pending.items)) + 1;
   }
   struct weight_histogram histogram = {0};
   finder->total = 0;
@@ -117,24 +120,26 @@ static void weigh_functions(struct fact_finder *finder) {
 
 /* Leaves the slots whose fact it does not know in `new_slots`. */
 static void note_known_offsets(struct fact_finder *finder, const struct record_sum *sum) {
-  const struct pending_record *records = sum->pending.items;
   const uint32_t *slot_facts = finder->slot_facts.items;
   uint8_t *has = finder->has.items;
-  uint64_t least = UINT64_MAX;
-  for (size_t r = 0, start = 0; r < finder->runs.count; start = finder->runs.items[r++].end) {
-    struct run run = finder->runs.items[r];
-    struct symbol_use *symbol = &finder->symbols.items[run.symbol];
+  uint64_t least = UINT64_MAX; /* Less one, so that 0 wraps and is passed over. */
+  for (size_t r = 0; r < finder->runs.count; r++) {
+    const struct pending_record *record =
+        r ? finder->runs.items[r - 1].last + 1 : sum->pending.items;
+    const struct pending_record *last = finder->runs.items[r].last;
+    struct symbol_use *symbol = &finder->symbols.items[finder->slot_symbols.items[last->slot]];
     if (symbol->weight < finder->least_weight)
       continue;
-    bool is_small = symbol->records < FEW_NEAR_MISSES;
+    /* Nearly every file has a count of 1 early on. */
+    for (const struct pending_record *at = record; least > 0 && at <= last; at++)
+      least = MIN(least, at->count - 1);
+    if (symbol->records < FEW_NEAR_MISSES)
+      continue;
     uint32_t offsets = 0;
-    for (size_t i = start; i < run.end; i++) {
-      uint32_t fact = slot_facts[records[i].slot];
-      least = MIN(least, records[i].count - 1); /* 0 wraps, and so is passed over. */
-      if (is_small)
-        continue;
+    for (; record <= last; record++) {
+      uint32_t fact = slot_facts[record->slot];
       if (__builtin_expect(fact == 0, 0)) {
-        *ARRAY_PUSH(finder->new_slots) = records[i].slot;
+        *ARRAY_PUSH(finder->new_slots) = record->slot;
         continue;
       }
       offsets += 1U - has[fact - 1];
@@ -154,7 +159,7 @@ void fact_finder_start(struct fact_finder *finder, const struct file_view *view)
     return;
   catch_up(finder, view->records);
   find_runs(finder, view->records);
-  weigh_functions(finder);
+  weigh_functions(finder, view->records);
   if (!view->header->samples)
     note_known_offsets(finder, view->records);
 }

@@ -14,7 +14,7 @@
 #include "base/count.h"
 
 enum {
-  MOST_FUNCTIONS = 300, /* Colder ones add time, and chances of a false alarm. */
+  MOST_FUNCTIONS = 200, /* Enough for every hot one. More add time, and false alarms. */
   HOT_PARTS = 100,      /* A hot function has one part in this many of the weight. */
   DENSE_SAMPLES = 10,   /* For each offset. */
   NEAR = 4,             /* Bytes. */
@@ -119,9 +119,11 @@ static struct finding examine(const struct function_signature *a,
   bool is_hot = a->is_hot || b->is_hot, is_dense = a->is_dense || b->is_dense;
   struct finding finding = {.is_dense = is_dense && fewer >= LEAST_OFFSETS};
   finding.shares_few = finding.is_dense && 2 * counts.shared < fewer;
-  if (counts.stretch >= MANY_NEAR_MISSES ||
+  /* Where instructions have one width, sparse files have neighbouring branches by chance. */
+  size_t factor = !is_dense && is_aligned(a) && is_aligned(b) ? 2 : 1;
+  if (counts.stretch >= factor * MANY_NEAR_MISSES ||
       ((is_dense || (is_hot && !a->is_one_of_many)) &&
-       counts.near_misses >= MAX(FEW_NEAR_MISSES, counts.shared + counts.close))) {
+       counts.near_misses >= MAX(factor * FEW_NEAR_MISSES, counts.shared + counts.close))) {
     finding.verdict = CODE_CHANGED;
     finding.is_decisive = is_hot;
   } else if (finding.is_dense && !finding.shares_few && counts.stretch < FEW_NEAR_MISSES) {

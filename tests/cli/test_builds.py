@@ -52,6 +52,7 @@ class Rule(MergeCase):
                                    code("f", 1, count=1) + code("g", 1, count=1), 2),
             "one cold function": (code("f", count=1), code("f", 1, count=1), 1),
             "two near misses": (code("f", count=9000, length=2), code("f", 1, count=9000, length=2), 1),
+            "neighbours of one width": (branches("f", range(0, 80, 16), 900), branches("f", range(4, 80, 16), 900), 1),
             "other paths": (branches("f", range(2, 200, 16), 900), branches("f", range(202, 400, 16), 900), 1),
         }
         for name, (old, new, builds) in cases.items():
@@ -88,6 +89,14 @@ class Rule(MergeCase):
                 self.write(name, text)
             done = self.boltprof("merge", f"-j{threads}", "hosts", status=2)
             self.assertIn(" and ".join(sorted(names[:2])) + " appear to be from different builds: 1 of 1", done.stderr)
+
+    def test_chance_findings_among_many_sparse_hosts(self):
+        def sparse(name, shift=0):
+            return "".join(f"1 {name} {16 * i + 2 + shift:x} 1 {name} 1 0 1\n" for i in range(3))
+
+        pair = [sparse("f"), sparse("f", 2)]
+        self.assertBuilds(pair, 2)
+        self.assertBuilds(pair + [sparse(f"g{i}") for i in range(10)], 1)
 
     def test_any_number_of_builds(self):
         for number in range(130):
