@@ -135,7 +135,18 @@ static void relabel(struct flat_function *flat, struct labels labels) {
     if (item->key)
       item->key = item_key(labels.keys[item_key_name(item)], item_has_counts(item));
   }
-  sort_nearly_sorted(flat->items, flat->item_count, sizeof *flat->items, item_compare);
+  /* Block by block, so that one call with many targets does not make the whole function unsorted.
+   */
+  bool blocks_rise = true;
+  for (size_t first = 0, end = 0; first < flat->item_count; first = end) {
+    uint32_t block = item_block(&flat->items[first]);
+    blocks_rise &= first == 0 || item_block(&flat->items[first - 1]) < block;
+    while (end < flat->item_count && item_block(&flat->items[end]) == block)
+      end++;
+    sort_nearly_sorted(flat->items + first, end - first, sizeof *flat->items, item_compare);
+  }
+  if (!blocks_rise)
+    sort_nearly_sorted(flat->items, flat->item_count, sizeof *flat->items, item_compare);
 }
 
 static void relabel_functions(void *context, size_t first, size_t end) {

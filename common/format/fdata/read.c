@@ -12,7 +12,7 @@
  * parsed in batches; after twice as many the file counts as shuffled, and looking ahead stops too.
  */
 enum { LOOKAHEAD = 32, PATIENCE = 4 };
-enum { SHORTEST_LINE = sizeof "1 f 0 0" };
+enum { SHORTEST_LINE = sizeof "1 f 0 0", LONGEST_SKIMMED = 4096 };
 
 /* Parallel to the sum's slots: all that it takes to recognise a line. */
 struct __attribute__((packed, aligned(4))) forecast {
@@ -190,18 +190,16 @@ static bool parse_next(struct reader *reader, struct input *in, struct fdata_lin
   return true;
 }
 
-/* The symbol that `*text` probably starts with. Moves on to the field after its offset. */
-static struct name skim_location(const char **text, const char *end) {
-  const char *start = *text,
-             *space = end - start > 2 ? memchr(start + 2, ' ', (size_t)(end - start - 2)) : NULL;
-  if (!space)
-    return (struct name){start, 0};
-  *text = space + 2 + scan_run(scan_hex_bits(scan_load(space + 1)));
-  return (struct name){start, (size_t)(space + 1 - start)};
+/* The symbol that `text` probably starts with. It may run past the line; then it is no symbol. */
+static struct name skim_symbol(const char *text, const char *limit) {
+  const char *space = limit - text > 2
+                          ? memchr(text + 2, ' ', MIN((size_t)(limit - text - 2), LONGEST_SKIMMED))
+                          : NULL;
+  return (struct name){text, space ? (size_t)(space + 1 - text) : 0};
 }
 
 /* Where each line is of another function, the time goes into waiting for its symbols. So this looks
- * up those of the next `count` lines at once. A target that may equal its source gets no guess. */
+ * up those of the next `count` lines at once. A target that looks like its source gets no guess. */
 static void guess_symbols(const struct reader *reader, const struct input *in,
                           struct record_key *keys, size_t count) {
   _Static_assert(2 * RECORD_BATCH <= NAMES_BATCH, "two symbols for each line");
@@ -209,14 +207,22 @@ static void guess_symbols(const struct reader *reader, const struct input *in,
   uint32_t guesses[NAMES_BATCH], *places[NAMES_BATCH];
   size_t found = 0;
   for (const char *text = in->cursor; count-- > 0 && text < in->limit; keys++) {
-    const char *end = rawmemchr(text, '\n');
-    struct name from = skim_location(&text, end), to = skim_location(&text, end);
+    struct name from = skim_symbol(text, in->limit);
     places[found] = &keys->from;
     texts[found++] = from;
-    places[found] = &keys->to;
-    texts[found] = to;
-    found += to.length != from.length;
-    text = end + 1;
+    text += from.length;
+    text += scan_run(scan_hex_bits(scan_load(text))) + 1;
+    /* Names of one length that end alike are most likely one name. */
+    if (in->limit - text > (ptrdiff_t)from.length && from.length >= 8 &&
+        scan_word(text + from.length - 8) == scan_word(from.text + from.length - 8)) {
+      text += from.length;
+    } else if (text < in->limit && !reader->parser.header->samples) {
+      places[found] = &keys->to;
+      texts[found] = skim_symbol(text, in->limit);
+      text += texts[found++].length;
+    }
+    if (text < in->limit)
+      text = (const char *)rawmemchr(text, '\n') + 1;
   }
   names_guess(&reader->sum.symbols, texts, found, guesses);
   for (size_t i = 0; i < found; i++)
