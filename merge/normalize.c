@@ -41,9 +41,10 @@ void normalizer_settle(struct normalizer *self, const struct listed_file *files,
       totals[count++] = self->totals[i];
   sort(totals, count, sizeof *totals, compare_totals);
   /* Totals differ by factors, so the middle of two is their geometric mean. */
-  if (count > 0)
-    self->median =
-        (uint64_t)MIN(sqrt((double)totals[(count - 1) / 2] * (double)totals[count / 2]), 0x1p63);
+  if (count > 0) {
+    uint64_t lower = totals[(count - 1) / 2], upper = totals[count / 2];
+    self->median = (uint64_t)MIN(sqrt((double)lower * (double)upper), 0x1p63);
+  }
   free(totals);
   for (size_t i = 0; i < self->count; i++)
     if (is_nearly_empty(self, i))

@@ -51,7 +51,7 @@ void loaders_free(struct loader *loaders, unsigned count) {
   while (count-- > 0) {
     struct loader *loader = &loaders[count];
     for (enum profile_format format = 0; format < FORMAT_COUNT; format++)
-      if (loader->readers[format])
+      if (reader_types[format])
         reader_types[format]->destroy(loader->readers[format]);
     input_free(&loader->in);
     lint_log_free(&loader->log);

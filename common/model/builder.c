@@ -169,14 +169,16 @@ static void sort_group(struct sorting *self, struct source *source, uint32_t *en
 
 static void sort_groups(void *context, size_t first, size_t end) {
   struct sorting *self = context;
-  ARRAY(uint32_t) ends = {0};
-  for (; first < end; first++) {
-    struct source *source = &self->sources[self->order[first]];
-    ARRAY_RESERVE(ends, 2 * (size_t)(source->end - source->first) + 2);
+  size_t largest = 0;
+  for (size_t i = first; i < end; i++)
+    largest = MAX(largest, self->sources[self->order[i]].end - self->sources[self->order[i]].first);
+  uint32_t *ends = allocate(2 * largest + 2, sizeof *ends);
+  for (size_t i = first; i < end; i++) {
+    struct source *source = &self->sources[self->order[i]];
     if (source->end > source->first)
-      sort_group(self, source, ends.items);
+      sort_group(self, source, ends);
   }
-  free(ends.items);
+  free(ends);
 }
 
 static bool finish_records(struct builder *builder, struct profile *profile) {

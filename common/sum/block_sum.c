@@ -278,11 +278,6 @@ bool block_sum_add(struct block_sum *sum, struct block_set *set, struct weight w
   for (size_t i = 0; ok && i < set->functions.count; i++) {
     struct flat_function *kept = &sum->set.functions.items[labels.functions[i]];
     const struct flat_function *added = &set->functions.items[i];
-    const char *next = (const char *)sum->set.functions
-                           .items[labels.functions[MIN(i + 1, set->functions.count - 1)]]
-                           .items;
-    for (size_t line = 0; next && line < 8; line++)
-      __builtin_prefetch(next + 64 * line, 1);
     ok = (adopts && adopt(kept, added, weight)) || absorb(sum, kept, added, weight, err);
   }
   ok = ok && absorb(sum, &sum->set.document, &set->document, weight, err);

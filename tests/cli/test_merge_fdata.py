@@ -79,6 +79,16 @@ class Sums(MergeCase):
         for (left, a), (right, b) in itertools.combinations(spellings, 2):
             self.merge(a, b, status=0 if left == right else 2)
 
+    def test_an_earlier_file_never_changes_how_a_line_is_read(self):
+        # The largest file is read first. Here it is damaged, and has records of another kind.
+        branches = "".join(f"1 pick {i:x} 1 g 0 0 1\n" for i in range(100)) + "#" * 4000 + "\nbad\n"
+        samples = "no_lbr\n" + "".join(f"1 pick {i:x} 1\n" for i in range(100))
+        self.assertEqual(self.merge(branches, *[samples] * 4, options=["-j1", "--skip-bad"]).stdout,
+                         self.merge(*[samples] * 4).stdout)
+        lines = "".join(f"1 pick {i:x} 1 g 0 0 1\n" for i in range(100))
+        self.assertRefused([lines + "4 pick 1 4 t 0 5\n" + "#" * 99 + "\n", lines + "4 pick 1 4 t 0 0 5\n"],
+                           "b:101: expected the end", options=["-j1"])
+
     def test_nothing_but_empty_files(self):
         done = self.merge("", "boltedcollection\n")
         self.assertEqual(done.stdout, "")

@@ -32,9 +32,9 @@ struct reader {
   unsigned misses;
   size_t parsed;        /* Records that the grammar has seen, in all files. */
   uint32_t last_source; /* The symbol of the last of them. */
-  bool has_learnt;
-  bool scattered; /* Neighbouring lines have been of different functions. */
-  size_t gap;     /* Bytes since the last record. */
+  bool may_learn_late;  /* No slot has a forecast yet, and every one may have. */
+  bool scattered;       /* Neighbouring lines have been of different functions. */
+  size_t gap;           /* Bytes since the last record. */
 };
 
 static inline size_t end_of(const struct forecast *forecast, int which) {
@@ -235,19 +235,23 @@ static void guess_symbols(const struct reader *reader, const struct input *in,
 static void learn_lines(struct reader *reader, const struct pending_record *records,
                         const struct record_key *keys, size_t count) {
   const struct record_sum *sum = &reader->sum;
+  /* Only the grammar may see a memory record or a quirk, and a sample is spelt unlike a branch. */
+  if (reader->parser.needs_grammar ||
+      (reader->parsed > 0 && reader->forecasts_samples != reader->parser.header->samples))
+    reader->may_learn_late = false;
   reader->parsed += count;
   forget_other_kind(reader, reader->parser.header->samples);
   if (reader->parsed <=
           (reader->scattered ? 4 * sum->slots.count : sum->slots.count + sum->slots.count / 64) ||
       reader->parser.needs_grammar)
     return;
-  bool is_late = !reader->has_learnt;
+  bool is_late = reader->may_learn_late;
   ARRAY_EXTEND(reader->forecasts, sum->slots.count);
   for (uint32_t slot = 0; is_late && slot < sum->slots.count; slot++)
     learn(reader, slot, &sum->slots.items[slot].key);
   if (is_late)
     reader->previous = INDEX_NONE;
-  reader->has_learnt = true;
+  reader->may_learn_late = false;
   for (size_t i = 0; i < count; i++)
     __builtin_prefetch(&reader->forecasts.items[records[i].slot].next);
   for (size_t i = 0; i < count; i++)
@@ -325,6 +329,7 @@ static void *create(void *first, const struct reader_options *options) {
   (void)first;
   struct reader *reader = allocate(1, sizeof *reader);
   reader->first = reader->last_source = INDEX_NONE;
+  reader->may_learn_late = true;
   reader->sum.threads = options->threads;
   return reader;
 }
@@ -368,6 +373,7 @@ static bool preamble(struct line *text) {
 static bool gather(struct file_part *parts, unsigned count, uint64_t preamble_lines,
                    struct header *header) {
   (void)preamble_lines;
+  ((struct reader *)parts[0].reader)->may_learn_late = false;
   for (unsigned i = 0; i < count; i++) {
     struct error ignored;
     if (!header_agrees(header, &parts[i].header, &ignored))
