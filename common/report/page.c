@@ -175,7 +175,8 @@ static void add_side(struct page *page, const struct drawing *own, const struct 
   for (uint32_t n = 0; n < flow->nodes.count; n++) {
     uint32_t partner = own->partners[n];
     if (n > 0 && flow->nodes.items[n].heat <= own->too_cold &&
-        (partner == NO_BLOCK || other->flow.nodes.items[partner].heat <= other->too_cold))
+        (partner >= other->flow.nodes.count ||
+         other->flow.nodes.items[partner].heat <= other->too_cold))
       continue;
     text_add_char(out, '[');
     add_number(out, n);

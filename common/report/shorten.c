@@ -121,10 +121,13 @@ void label_add_within(struct text *out, const char *label, size_t width) {
     add_folded(&folded, label, steps[i]);
     best = text_string(&folded);
   }
-  /* The end of a qualified name says more than its start. */
-  const char *tail = label_width(best) > width ? find_tail(best, width - GAP_WIDTH) : NULL;
+  /* The end of a qualified name says most, and then its outermost namespace. */
+  size_t head = word_length(best) + strlen("::");
+  if (head > width / 5 || strncmp(best + word_length(best), "::", 2) != 0)
+    head = 0;
+  const char *tail = label_width(best) > width ? find_tail(best, width - GAP_WIDTH - head) : NULL;
   if (tail)
-    text_add_format(out, GAP "%s", tail);
+    text_add_format(out, "%.*s" GAP "%s", (int)head, best, tail);
   else
     add_cut(out, best, (width - GAP_WIDTH) / 3, width);
   text_free(&folded);

@@ -59,6 +59,7 @@ static void test_shortening(void **state) {
       {map, 40, "a::Map<Pair<...>, long>::find(...) const"},
       {map, 30, "a::Map<...>::find(...) const"},
       {"outer::inner::Type::method()", 20, "...Type::method()"},
+      {"app::a_long_module::another::Type::method()", 30, "app::...Type::method()"},
       {"a::operator<<(long, long)", 20, "a::operator<<(...)"},
       {"a<long>::operator->()", 20, "a<...>::operator->()"},
       {"never(closed<at all", 12, "nev...at all"},
