@@ -54,10 +54,10 @@ static void forget_if_unneeded(const struct census *census, struct census_file *
 static void take_facts(struct census *census, struct census_file *file,
                        const struct fact_finder *finder) {
   static const unsigned worth[] = {[FACT_CODE] = LEAST_HELD, [FACT_OFFSET] = 1};
-  for (size_t fact = 0; fact < finder->has.count; fact++) {
+  for (size_t fact = 0; (fact = next_set_bit(file->bits, file->words, fact)) < 64 * file->words;
+       fact++) {
     struct census_file **holder = &census->holders.items[fact];
-    if (!(finder->has.items[fact] &
-          (census->holder_counts.items[fact] <= (int32_t)finder->count)) ||
+    if (census->holder_counts.items[fact] > (int32_t)finder->count ||
         (*holder && census_file_order(holder, &file) < 0))
       continue;
     unsigned value = worth[census->facts.list.items[fact].kind];
@@ -97,13 +97,11 @@ static struct census_file *enrol(struct census *census, const struct fact_finder
   }
   wanted.words = finder->has.count / 64 + 1;
   wanted.bits = allocate(wanted.words, sizeof *wanted.bits);
-  for (size_t word = 0; word < wanted.words; word++) {
-    uint64_t bits = 0;
-    for (size_t fact = MIN(64 * word + 64, finder->has.count); fact-- > 64 * word;) {
-      bits = 2 * bits + finder->has.items[fact];
-      wanted.richness.hash += census->facts.hashes.items[fact] * finder->has.items[fact];
-    }
-    wanted.bits[word] = bits;
+  const uint8_t *has = finder->has.items;
+  for (size_t fact = 0, left = finder->count; left > 0; left--, fact++) {
+    fact = (size_t)((const uint8_t *)rawmemchr(has + fact, 1) - has);
+    wanted.bits[fact / 64] |= (uint64_t)1 << fact % 64;
+    wanted.richness.hash += census->facts.hashes.items[fact];
   }
   struct census_file *file;
   HASH_FIND(hh, census->files, &wanted.richness, sizeof wanted.richness, file);

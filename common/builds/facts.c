@@ -268,6 +268,9 @@ void facts_close(struct facts *facts) {
     while (start < end)
       *ARRAY_PUSH(facts->order) = by_name[start++];
   }
+  facts->places = allocate(facts->list.count, sizeof *facts->places);
+  for (uint32_t i = 0; i < facts->order.count; i++)
+    facts->places[facts->order.items[i]] = i + 1;
   free(ends);
   free(wanted);
   free(by_name);
@@ -278,11 +281,13 @@ struct signature facts_signature(const struct facts *facts, const uint64_t *bits
   struct signature signature = {.offsets = allocate(count, sizeof(uint64_t))};
   struct function_signature *function = NULL;
   uint64_t *next_offset = signature.offsets;
-  for (size_t i = 0; i < facts->order.count; i++) {
-    uint32_t number = facts->order.items[i];
-    if (number / 64 >= words || !(bits[number / 64] >> number % 64 & 1))
-      continue;
-    const struct fact *key = &facts->list.items[number];
+  size_t place_words = facts->order.count / 64 + 1;
+  uint64_t *places = allocate(place_words, sizeof *places);
+  for (size_t fact = 0; (fact = next_set_bit(bits, words, fact)) < 64 * words; fact++)
+    places[facts->places[fact] / 64] |= (uint64_t)1 << facts->places[fact] % 64;
+  for (size_t place = 1; (place = next_set_bit(places, place_words, place)) < 64 * place_words;
+       place++) {
+    const struct fact *key = &facts->list.items[facts->order.items[place - 1]];
     const char *name = names_text(&facts->names, key->name);
     if (!function || function->name != name) {
       *(function = ARRAY_PUSH(signature.functions)) = bare_signature(facts, key->name);
@@ -298,6 +303,7 @@ struct signature facts_signature(const struct facts *facts, const uint64_t *bits
       function->offset_count++;
     }
   }
+  free(places);
   return signature;
 }
 
@@ -308,4 +314,5 @@ void facts_free(struct facts *facts) {
   names_free(&facts->names);
   free(facts->name_hashes.items);
   free(facts->order.items);
+  free(facts->places);
 }

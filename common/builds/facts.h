@@ -21,7 +21,8 @@ struct facts {
   struct names names;
   ARRAY(struct name_hashes) name_hashes;
   bool only_hashed_names; /* Leaves out YAML's other functions. */
-  ARRAY(uint32_t) order;  /* From facts_close(). */
+  ARRAY(uint32_t) order;  /* From facts_close(), like the next. */
+  uint32_t *places;       /* For each fact: its place in `order` plus one, or 0. */
 };
 
 /* The facts of one loader's current file, and what it remembers between files. Zero is new. */
@@ -41,6 +42,14 @@ void fact_finder_start(struct fact_finder *finder, const struct file_view *view)
 void fact_finder_finish(struct fact_finder *finder, const struct file_view *view,
                         struct facts *facts);
 void fact_finder_free(struct fact_finder *finder);
+
+/* The first bit from `bit` on that is set, or 64 * `words`. A sparse file sets few. */
+static inline size_t next_set_bit(const uint64_t *bits, size_t words, size_t bit) {
+  for (uint64_t rest; bit < 64 * words; bit = (bit | 63) + 1)
+    if ((rest = bits[bit / 64] >> bit % 64))
+      return bit + (size_t)__builtin_ctzll(rest);
+  return 64 * words;
+}
 
 /* Once, after the last file and before facts_signature(). */
 void facts_close(struct facts *facts);

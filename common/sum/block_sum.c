@@ -208,6 +208,10 @@ static bool reconcile_value(struct block_set *set, struct item *kept, const stru
   return true;
 }
 
+static inline bool is_plain_twin(const struct item *a, const struct item *b) {
+  return !((a->rank ^ b->rank) | (a->site ^ b->site) | (a->target ^ b->target) | a->key | b->key);
+}
+
 static bool absorb(struct block_sum *sum, struct flat_function *kept,
                    const struct flat_function *added, struct weight weight, struct error *err) {
   if (weight_is_fractional(weight) && !kept->fine)
@@ -215,6 +219,12 @@ static bool absorb(struct block_sum *sum, struct flat_function *kept,
   size_t at = 0;
   for (size_t i = 0; i < added->item_count; i++) {
     const struct item *item = &added->items[i];
+    /* Nearly always, the next item of the sum is this one, and there is nothing to reconcile. */
+    if (at + 1 < kept->item_count && weight.whole == 1 &&
+        is_plain_twin(&kept->items[at + 1], item)) {
+      counter_add(kept->items[++at].counts, NULL, item->counts, WEIGHT_ONE);
+      continue;
+    }
     int order = 1;
     while (at < kept->item_count && (order = item_compare(&kept->items[at], item)) < 0)
       at++;
