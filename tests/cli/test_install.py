@@ -25,6 +25,7 @@ class Install(Case):
     @unittest.skipUnless((ROOT / ".git").exists(), "this is no git checkout")
     def test_from_a_clone_and_from_the_package(self):
         tool("dpkg-shlibdeps")
+        tool("file")
         blocks = shell_blocks(ROOT / "README.md")
         self.command(tool("git"), "clone", "-q", ROOT.as_uri(), "clone")
         # The build is left unoptimised to save time; nothing else differs from the README.
@@ -32,7 +33,9 @@ class Install(Case):
                    + next(block for block in blocks if "cmake --install" in block),
                    cwd=self.dir / "clone", env={"HOME": str(self.dir)})
         package, = (self.dir / "clone").rglob("build/boltprof_*.deb")
-        self.assertIn("libyaml", self.command("dpkg-deb", "--field", package, "Depends").stdout)
+        # The last three are not linked but loaded, so dpkg-shlibdeps cannot find them.
+        for library in ("libyaml", "libzydis", "libcapstone", "libdw"):
+            self.assertIn(library, self.command("dpkg-deb", "--field", package, "Depends").stdout)
         self.command("dpkg-deb", "--extract", package, "unpacked")
         shutil.rmtree(self.dir / "clone")
         for prefix in (".local", "unpacked/usr"):
