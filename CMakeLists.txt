@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(boltprof VERSION 0.1.0 DESCRIPTION "Merge, compare and check LLVM BOLT profiles" LANGUAGES C)
+project(boltprof VERSION 0.2.0 DESCRIPTION "Merge, compare and check LLVM BOLT profiles" LANGUAGES C)
 
 option(BOLTPROF_INSTALL_MERGE_FDATA "Also install boltprof-merge under the name merge-fdata" OFF)
 option(BOLTPROF_WERROR "Treat compiler warnings as errors" OFF)

@@ -9,6 +9,8 @@ from perf_text import need_perf
 
 # What the README says to run in the checkout. test_install.py and .ci/run run those.
 CHECKOUT = re.compile(r"^(scripts/|cmake |cpack )", re.M)
+# It needs BOLT, and test_walkthrough.py runs it.
+WALKTHROUGH = ROOT / "docs/walkthrough.md"
 
 
 def shell_blocks(page):
@@ -33,7 +35,7 @@ class Manuals(Case):
         self.shell("".join(blocks), cwd=folder, env={"HOME": str(folder), "GIT_CONFIG_NOSYSTEM": "1"})
 
     def test_the_guides(self):
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for page in sorted({ROOT / "README.md", *ROOT.glob("docs/*.md")} - {WALKTHROUGH}):
             with self.subTest(page.name):
                 self.run_page(page, [block for block in shell_blocks(page) if not CHECKOUT.search(block)])
 
