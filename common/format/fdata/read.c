@@ -12,6 +12,8 @@
  * parsed in batches; after twice as many the file counts as shuffled, and looking ahead stops too.
  */
 enum { LOOKAHEAD = 32, PATIENCE = 4 };
+/* With more changes of function in a batch, a file is sparse, or its lines are shuffled. */
+enum { SPARSE = RECORD_BATCH / 4, SHUFFLED = RECORD_BATCH / 4 * 3 };
 enum { SHORTEST_LINE = sizeof "1 f 0 0", LONGEST_SKIMMED = 4096 };
 
 /* Parallel to the sum's slots: all that it takes to recognise a line. */
@@ -33,7 +35,7 @@ struct reader {
   size_t parsed;        /* Records that the grammar has seen, in all files. */
   uint32_t last_source; /* The symbol of the last of them. */
   bool may_learn_late;  /* No slot has a forecast yet, and every one may have. */
-  bool scattered;       /* Neighbouring lines have been of different functions. */
+  unsigned changes;     /* How often the function changed in the last full batch of lines. */
   size_t gap;           /* Bytes since the last record. */
 };
 
@@ -229,7 +231,7 @@ static void guess_symbols(const struct reader *reader, const struct input *in,
     *places[i] = guesses[i];
 }
 
-/* Forecasts pay only where records repeat, so none is made until they do, or for scattered
+/* Forecasts pay only where records repeat, so none is made until they do, or for shuffled
  * lines until they have done so often. Slots are numbered in the
  * order of the lines, which lets the first ones be learnt late. */
 static void learn_lines(struct reader *reader, const struct pending_record *records,
@@ -241,8 +243,8 @@ static void learn_lines(struct reader *reader, const struct pending_record *reco
     reader->may_learn_late = false;
   reader->parsed += count;
   forget_other_kind(reader, reader->parser.header->samples);
-  if (reader->parsed <=
-          (reader->scattered ? 4 * sum->slots.count : sum->slots.count + sum->slots.count / 64) ||
+  if (reader->parsed <= (reader->changes > SHUFFLED ? 4 * sum->slots.count
+                                                    : sum->slots.count + sum->slots.count / 64) ||
       reader->parser.needs_grammar)
     return;
   bool is_late = reader->may_learn_late;
@@ -266,30 +268,32 @@ static bool take_parsed_lines(struct reader *reader, struct input *in, size_t wa
   struct record_key keys[RECORD_BATCH];
   for (size_t i = 0; i < wanted; i++)
     keys[i].from = keys[i].to = INDEX_NONE;
-  if (reader->scattered && wanted > 1)
+  if (reader->changes > SPARSE && wanted > 1)
     guess_symbols(reader, in, keys, wanted);
   uint32_t source = reader->previous == INDEX_NONE
                         ? reader->last_source
                         : reader->forecasts.items[reader->previous].symbols[0];
-  size_t count = 0, changes = 0;
+  unsigned count = 0, changes = 0;
+  struct fdata_line lines[RECORD_BATCH];
   for (; count < wanted; count++) {
-    struct fdata_line line;
-    line.key.from = keys[count].from == INDEX_NONE ? source : keys[count].from;
-    line.key.to = keys[count].to;
-    if (!parse_next(reader, in, &line, err))
+    struct fdata_line *line = &lines[count];
+    line->key.from = keys[count].from == INDEX_NONE ? source : keys[count].from;
+    line->key.to = keys[count].to;
+    if (!parse_next(reader, in, line, err))
       return false;
-    if (line.kind == FDATA_NOTHING)
+    if (line->kind == FDATA_NOTHING)
       break;
-    changes += line.key.from != source;
-    source = line.key.from;
-    keys[count] =
-        (struct record_key){source, line.key.to, line.key.from_offset, line.key.to_offset};
-    records[count] = (struct pending_record){0, line.count, line.mispredictions};
+    changes += line->key.from != source;
+    source = line->key.from;
+  }
+  for (size_t i = 0; i < count; i++) {
+    keys[i] = lines[i].key;
+    records[i] = (struct pending_record){0, lines[i].count, lines[i].mispredictions};
   }
   reader->last_source = source;
   if (count == RECORD_BATCH)
-    reader->scattered = changes > RECORD_BATCH / 4 * 3;
-  if (reader->scattered)
+    reader->changes = changes;
+  if (reader->changes > SPARSE)
     record_sum_prefetch(sum, keys, count);
   for (size_t i = 0; i < count; i++)
     records[i].slot = record_sum_slot(sum, &keys[i]);
