@@ -10,7 +10,8 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The boltprof authors")
 set(CPACK_PACKAGE_DESCRIPTION "Five programs that merge, diff, show, check and import the profiles
-of LLVM's post-link optimiser, and carry them to new builds. They need neither BOLT nor perf.")
+of LLVM's post-link optimiser, and carry them to new builds.
+They need neither BOLT nor perf.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
