@@ -6,52 +6,16 @@
 #include "base/count.h"
 #include "base/threads.h"
 #include "match/code/bags.h"
-#include "merge/breadth.h"
 #include "merge/carry/moved.h"
-#include "merge/progress.h"
-
-#include <pthread.h>
+#include "merge/carry/output.h"
 
 /* However many of its calls seem to be inlined, a function keeps this part of its counts: it may
  * now be called in a way that we cannot see. */
 enum { LEAST_KEPT_DIVISOR = 32 };
 
 /* Lost blocks are searched for elsewhere if they have a quarter of their function's counts, and
- * this part of the whole weight. */
-enum { LEAST_LOST_SHARE = 1000, LEAST_LOST_DIVISOR = 2000 };
-
-struct job {
-  uint32_t old; /* A function that ran, or whose fragment did. */
-  uint64_t weight, exec_count;
-  bool stale;
-  uint32_t moved; /* The share of its lost blocks that was found in other functions. */
-  struct carried_function result;
-};
-
-struct carrier {
-  struct source source;
-  const struct carry_target *target;
-  ARRAY(struct job) jobs;
-  bool *unchanged;   /* By old function. */
-  uint64_t *inlined; /* By old function: the calls of it that the target does not make. */
-  uint64_t *copied;  /* By new function: the weight of the records copied to it. */
-  carried_record_list estimated;
-  pthread_mutex_t lock; /* For the progress. */
-  struct progress progress;
-  struct builder *builder;
-  uint32_t *symbols; /* By new function: 1 + its number in the builder, or 0. */
-};
-
-static const struct elf_symbol *symbol_of(const struct carrier *self, enum side side,
-                                          uint32_t function) {
-  const struct binary *binary = side == OLD ? self->source.locator.binary : self->target->binary;
-  return &binary->functions.items[function];
-}
-
-static const struct function *profile_of(const struct carrier *self, uint32_t old) {
-  uint32_t function = self->source.profiled[old];
-  return function == NO_FUNCTION ? NULL : &self->source.locator.profile->functions[function];
-}
+ * the first part of the whole weight. From the second on, the search is wider. */
+enum { LEAST_LOST_SHARE = 1000, LEAST_LOST_DIVISOR = 2000, HEAVY_LOSS_DIVISOR = 50 };
 
 /* Returns, by old function, whether it has a job. */
 static bool *list_jobs(struct carrier *self, struct carry_report *report) {
@@ -101,6 +65,18 @@ static void examine(void *context, size_t index, unsigned thread) {
       !job->stale && function_is_unchanged(&self->source.matching, job->old);
 }
 
+/* The fragments of an unchanged function pair in their order. */
+static void pair_fragments(struct carrier *self) {
+  uint32_t *partners = self->source.matching.partners[OLD];
+  for (size_t j = 0; j < self->jobs.count; j++) {
+    uint32_t first = self->jobs.items[j].old, old = first, new = partners[first];
+    while (self->unchanged[first] && (old = symbol_of(self, OLD, old)->next_fragment) != first) {
+      partners[old] = new = symbol_of(self, NEW, new)->next_fragment;
+      self->unchanged[old] = true;
+    }
+  }
+}
+
 /* NULL if the function can be carried. */
 static const char *obstacle(const struct carrier *self, const struct job *job) {
   uint32_t new = self->source.matching.partners[OLD][job->old];
@@ -109,7 +85,7 @@ static const char *obstacle(const struct carrier *self, const struct job *job) {
   if (new == NO_FUNCTION)
     return "the target has no function like it";
   bool decoded = binary_cfg(self->source.locator.binary, job->old)->block_count > 0 &&
-                 binary_cfg(self->target->binary, new)->block_count > 0;
+                 binary_cfg(self->binary, new)->block_count > 0;
   return decoded || self->unchanged[job->old] ? NULL : "its code cannot be decoded";
 }
 
@@ -119,67 +95,12 @@ static void carry_job(void *context, size_t index, unsigned thread) {
   struct job *job = &self->jobs.items[index];
   if (self->unchanged[job->old])
     copy_function(&self->source, self->unchanged, job->old, &job->result);
-  else if (!obstacle(self, job))
+  else if (job->weight > 0 && !obstacle(self, job))
     estimate_function(&self->source, job->old, self->source.matching.partners[OLD][job->old], NULL,
                       &job->result);
   pthread_mutex_lock(&self->lock);
   progress_step(&self->progress);
   pthread_mutex_unlock(&self->lock);
-}
-
-static uint32_t symbol_for(struct carrier *self, uint32_t function) {
-  if (function == NO_FUNCTION)
-    return builder_symbol(self->builder, SYMBOL_OUTSIDE, "[unknown]");
-  if (!self->symbols[function])
-    self->symbols[function] =
-        1 + builder_symbol(self->builder, SYMBOL_CODE, symbol_of(self, NEW, function)->name);
-  return self->symbols[function] - 1;
-}
-
-static void write(struct carrier *self, struct carried_record record) {
-  uint32_t from = symbol_for(self, record.from), to = symbol_for(self, record.to);
-  builder_add_record(self->builder, (struct record){from, to, record.from_offset, record.to_offset,
-                                                    record.count, record.mispredictions});
-}
-
-/* A call whose caller is not carried still counts for its callee, as a call from outside. */
-static void write_as_outside_call(struct carrier *self, const struct record *record,
-                                  uint64_t count) {
-  uint32_t callee = self->source.locator.profile->symbols[record->to].function;
-  uint32_t old = callee == NO_FUNCTION ? callee : self->source.locator.functions[callee];
-  uint32_t new = old == NO_FUNCTION ? old : self->source.matching.partners[OLD][old];
-  if (new != NO_FUNCTION && count > 0 && !self->source.locator.profile->header.samples &&
-      (record->to_offset == 0 || (self->unchanged[old] && record->to != record->from)))
-    write(self, (struct carried_record){NO_FUNCTION, new, 0, (uint32_t)record->to_offset, count,
-                                        count == record->count ? record->mispredictions : 0});
-}
-
-/* A memory record stays with unchanged code, as long as its data has a name. */
-static void write_memory_record(struct carrier *self, const struct record *record) {
-  const struct symbol *symbols = self->source.locator.profile->symbols;
-  struct arena *arena = &self->builder->arena;
-  uint32_t old = binary_find_function(self->source.locator.binary,
-                                      symbol_unescape(arena, symbols[record->from].spelling));
-  if (old == NO_FUNCTION || !self->unchanged[old] || symbols[record->to].kind != SYMBOL_MEMORY)
-    return;
-  struct record copy = *record;
-  const char *name = symbol_of(self, NEW, self->source.matching.partners[OLD][old])->name;
-  copy.from = builder_symbol(self->builder, SYMBOL_MEMORY, name);
-  copy.to = builder_symbol(self->builder, SYMBOL_MEMORY,
-                           symbol_unescape(arena, symbols[record->to].spelling));
-  builder_add_record(self->builder, copy);
-}
-
-static void write_ownerless_records(struct carrier *self) {
-  const struct profile *profile = self->source.locator.profile;
-  for (size_t i = 0; i < profile->record_count; i++) {
-    const struct record *record = &profile->records[i];
-    const struct symbol *from = &profile->symbols[record->from];
-    if (from->kind == SYMBOL_MEMORY)
-      write_memory_record(self, record);
-    else if (from->kind == SYMBOL_OUTSIDE)
-      write_as_outside_call(self, record, record->count);
-  }
 }
 
 static void drop_job(struct carrier *self, const struct job *job, const char *reason,
@@ -199,7 +120,7 @@ static void take_copy(struct carrier *self, const struct job *job, struct carry_
   for (size_t i = 0; i < job->result.records.count; i++) {
     struct carried_record record = job->result.records.items[i];
     self->copied[record.from] = count_add(self->copied[record.from], record.count);
-    write(self, record);
+    write_carried(self, record);
   }
   carry_report_add(report, OUTCOME_COPIED, job->weight);
 }
@@ -209,73 +130,12 @@ static void take_estimate(struct carrier *self, const struct job *job,
                           struct carry_report *report) {
   uint64_t calls = MAX(job->exec_count, 1), left = calls - MIN(self->inlined[job->old], calls);
   left = MAX(left, 1 + (calls - 1) / LEAST_KEPT_DIVISOR);
-  for (size_t i = 0; i < job->result.records.count; i++) {
-    struct carried_record record = job->result.records.items[i];
-    record.count = MAX(count_scale(record.count, left, calls), 1);
-    record.mispredictions = count_scale(record.mispredictions, left, calls);
-    *ARRAY_PUSH(self->estimated) = record;
-  }
+  for (size_t i = 0; i < job->result.records.count; i++)
+    add_estimate(self, job->result.records.items[i], left, calls);
   uint64_t matched = count_scale(job->weight, job->result.matched, CERTAIN);
   matched += count_scale(job->weight - matched, job->moved, CERTAIN);
   carry_report_add(report, OUTCOME_MATCHED, matched);
   carry_report_add(report, OUTCOME_ESTIMATED, job->weight - matched);
-}
-
-static int compare_places(const void *left, const void *right) {
-  const struct carried_record *a = left, *b = right;
-  if (a->from != b->from)
-    return COMPARE(a->from, b->from);
-  if (a->from_offset != b->from_offset)
-    return COMPARE(a->from_offset, b->from_offset);
-  return a->to != b->to ? COMPARE(a->to, b->to) : COMPARE(a->to_offset, b->to_offset);
-}
-
-static void fold_records(void *into, const void *from) {
-  struct carried_record *a = into;
-  const struct carried_record *b = from;
-  a->count = count_add(a->count, b->count);
-  a->mispredictions = count_add(a->mispredictions, b->mispredictions);
-}
-
-/* If the target's own inputs ran the function about as broadly, they know its branches better than
- * any estimate, which then only says how hot it is. */
-static bool write_as_own(struct carrier *self, uint32_t new, uint64_t weight, size_t breadth) {
-  const struct profile *own = self->target->own;
-  uint32_t found = own ? profile_find(own, symbol_of(self, NEW, new)->name) : NO_FUNCTION;
-  if (found == NO_FUNCTION || own->functions[found].weight == 0 ||
-      is_thinner((struct breadth){own->functions[found].record_count, own->functions[found].weight},
-                 (struct breadth){breadth, weight}))
-    return false;
-  const struct function *function = &own->functions[found];
-  for (size_t i = 0; i < function->record_count; i++) {
-    struct record record = function->records[i];
-    const struct symbol *to = &own->symbols[record.to];
-    record.from = symbol_for(self, new);
-    record.to = builder_symbol(self->builder, to->kind,
-                               symbol_unescape(&self->builder->arena, to->spelling));
-    record.count = count_scale(record.count, weight, function->weight);
-    record.mispredictions = count_scale(record.mispredictions, weight, function->weight);
-    builder_add_record(self->builder, record);
-  }
-  return true;
-}
-
-/* A function that was copied keeps its exact counts, unless callers that had it inlined now bring
- * it more than it had. */
-static void write_estimates(struct carrier *self) {
-  struct carried_record *records = self->estimated.items;
-  size_t count =
-      sort_and_fold(records, self->estimated.count, sizeof *records, compare_places, fold_records);
-  for (size_t first = 0, end = 0; first < count; first = end) {
-    uint32_t new = records[first].from;
-    uint64_t weight = 0;
-    for (; end < count && records[end].from == new; end++)
-      weight = count_add(weight, records[end].count);
-    if (weight <= self->copied[new] || write_as_own(self, new, weight, end - first))
-      continue;
-    for (size_t i = first; i < end; i++)
-      write(self, records[i]);
-  }
 }
 
 /* The part of a function's weight that its inlined calls have not taken with them. */
@@ -299,7 +159,7 @@ static void lose_all(const struct carrier *self, struct job *job) {
 static void take_moved_code(struct carrier *self) {
   uint64_t least = self->source.locator.profile->weight / LEAST_LOST_DIVISOR;
   ARRAY(struct remainder) remainders = {0};
-  bool *counted = allocate(self->target->binary->functions.count, sizeof *counted);
+  bool *counted = allocate(self->binary->functions.count, sizeof *counted);
   for (size_t j = 0; j < self->jobs.count; j++) {
     struct job *job = &self->jobs.items[j];
     for (size_t i = 0; i < job->result.records.count; i++)
@@ -307,12 +167,13 @@ static void take_moved_code(struct carrier *self) {
     if (self->source.matching.partners[OLD][job->old] == NO_FUNCTION &&
         profile_of(self, job->old) && own_weight(self, job) > least)
       lose_all(self, job);
-    if (job->result.lost.share > LEAST_LOST_SHARE &&
-        count_scale(own_weight(self, job), job->result.lost.share, CERTAIN) > least)
-      *ARRAY_PUSH(remainders) = (struct remainder){job->old, &job->result.lost};
+    uint64_t lost = count_scale(own_weight(self, job), job->result.lost.share, CERTAIN);
+    if (job->result.lost.share > LEAST_LOST_SHARE && lost > least)
+      *ARRAY_PUSH(remainders) =
+          (struct remainder){job->old, &job->result.lost,
+                             lost > self->source.locator.profile->weight / HEAVY_LOSS_DIVISOR};
   }
-  find_moved_code(&self->source, remainders.items, remainders.count, counted,
-                  self->target->threads);
+  find_moved_code(&self->source, remainders.items, remainders.count, counted, self->threads);
   free(counted);
   struct job *job = self->jobs.items;
   for (size_t r = 0; r < remainders.count; r++) {
@@ -322,7 +183,7 @@ static void take_moved_code(struct carrier *self) {
     job->moved = remainder->found;
     for (size_t i = 0; i < remainder->records.count; i++)
       if (remainder->records.items[i].from == NO_FUNCTION)
-        write(self, remainder->records.items[i]);
+        write_carried(self, remainder->records.items[i]);
       else
         *ARRAY_PUSH(self->estimated) = remainder->records.items[i];
     free(remainder->records.items);
@@ -352,15 +213,20 @@ static void take_results(struct carrier *self, struct carry_report *report) {
   }
   write_estimates(self);
   write_ownerless_records(self);
+  if (!self->source.locator.profile->header.samples)
+    write_guesses(self);
 }
 
 void carry_profile(const struct profile *profile, const struct binary *binary,
                    const struct carry_target *target, struct builder *builder,
                    struct carry_report *report) {
   size_t olds = binary->functions.count, news = target->binary->functions.count;
-  struct carrier self = {.target = target,
+  struct carrier self = {.binary = target->binary,
+                         .own = target->own,
+                         .threads = target->threads,
                          .unchanged = allocate(olds, sizeof *self.unchanged),
                          .inlined = allocate(olds, sizeof *self.inlined),
+                         .arrivals = allocate(news, sizeof *self.arrivals),
                          .copied = allocate(news, sizeof *self.copied),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .builder = builder,
@@ -370,6 +236,7 @@ void carry_profile(const struct profile *profile, const struct binary *binary,
   self.source.matching = match_binaries(binary, target->binary, wanted, target->threads);
   unsigned threads = threads_for(target->threads, self.jobs.count);
   threads_run(threads, self.jobs.count, examine, &self);
+  pair_fragments(&self);
   self.progress = progress_start("carrying", self.jobs.count, "functions");
   threads_run(threads, self.jobs.count, carry_job, &self);
   progress_end(&self.progress);
@@ -381,6 +248,7 @@ void carry_profile(const struct profile *profile, const struct binary *binary,
   free(self.jobs.items);
   free(self.unchanged);
   free(self.inlined);
+  free(self.arrivals);
   free(self.copied);
   free(self.estimated.items);
   free(self.symbols);

@@ -5,6 +5,9 @@
 
 /* From this score on, a block counts as matched. */
 enum { LIKELY = 1900 };
+/* Below this mean score, units with this part of the highest count try alone, and must gain so
+ * much. */
+enum { GOOD_SCORE = 2600, HOT_DIVISOR = 32, CLEAR_GAIN = 250 };
 
 static const struct elf_symbol *symbol_of(const struct binary *binary, uint32_t function) {
   return &binary->functions.items[function];
@@ -136,10 +139,10 @@ static void write_indirect_call(struct writer *self, struct carried_record recor
     write_record(self, record, (struct link_count){count});
     return;
   }
-  uint64_t total = 1;
+  uint64_t total = 0;
   for (size_t i = 0; i < length; i++)
     total = count_add(total, targets[i].count);
-  total -= total > 1;
+  total = MAX(total, 1);
   for (size_t i = 0; i < length; i++) {
     uint64_t missed = MIN(targets[i].mispredictions, total);
     record.to = partner_of(self->source, targets[i].callee);
@@ -196,6 +199,16 @@ static void write_samples(struct writer *self, uint32_t n) {
                (struct link_count){self->estimate.nodes[n]});
 }
 
+static void write_nodes(struct writer *self) {
+  uint32_t *ranks = allocate(self->pairing.units[NEW].list.count, sizeof *ranks);
+  for (uint32_t n = 1; n < self->pairing.bodies[NEW].nodes.count; n++)
+    if (self->estimate.nodes[n] > 0 && self->old.samples)
+      write_samples(self, n);
+    else if (self->estimate.nodes[n] > 0)
+      write_branches(self, n, ranks);
+  free(ranks);
+}
+
 /* A callee that has a partner answers for its own callees. */
 static void note_inlined_calls(struct writer *self) {
   const struct body *body = &self->pairing.bodies[OLD];
@@ -225,7 +238,7 @@ static void judge(struct writer *self, const struct lost_blocks *only) {
   const struct units *units = &self->pairing.units[OLD];
   struct carried_function *result = self->result;
   result->lost.blocks = allocate(units->body->parts.items[0].cfg->block_count, sizeof(bool));
-  uint64_t all = 1, matched = 0, score = 0, lost = 0;
+  uint64_t all = 0, matched = 0, score = 0, lost = 0;
   for (uint32_t n = 1; n < units->body->nodes.count; n++) {
     const struct body_node *node = &units->body->nodes.items[n];
     uint32_t unit = units->node_units[n];
@@ -240,25 +253,61 @@ static void judge(struct writer *self, const struct lost_blocks *only) {
       lost += count;
     }
   }
-  all -= all > 1;
+  all = MAX(all, 1);
   result->matched = (uint32_t)count_scale(CERTAIN, matched, all);
   result->score = (uint32_t)count_scale(CERTAIN, score, all);
   result->lost.share = (uint32_t)count_scale(CERTAIN, lost, all);
 }
 
-/* Marks the units that ran, and those that they could have branched to. Code that never ran tells
- * nothing of how its like behaves, and a cold copy of a hot loop would only mislead. */
-static bool *near_counts(const struct units *units, const struct old_counts *old) {
+/* Marks the units that ran at least so often, and those that they could have branched to. Code that
+ * never ran tells nothing of how its like behaves, and a cold copy of a hot loop would only
+ * mislead. */
+static bool *near_counts(const struct units *units, const struct old_counts *old, int64_t least) {
   bool *near = allocate(units->list.count, sizeof *near);
   for (uint32_t u = 0; u < units->list.count; u++) {
     const struct unit *unit = &units->list.items[u];
-    if (u != BODY_OUTSIDE && old->nodes[unit->last_node] == 0)
+    if (u != BODY_OUTSIDE && old->nodes[unit->last_node] < least)
       continue;
     near[u] = true;
     for (uint32_t i = 0; i < unit->neighbours[FORWARD].count; i++)
       near[unit->neighbours[FORWARD].units[i]] = true;
   }
   return near;
+}
+
+static void pair_near(struct writer *self, int64_t least, const struct lost_blocks *only) {
+  bool *eligible =
+      self->old.samples ? NULL : near_counts(&self->pairing.units[OLD], &self->old, least);
+  code_pairing_run(&self->pairing, eligible);
+  free(eligible);
+  judge(self, only);
+}
+
+static void forget_pairs(struct code_pairing *pairing, struct carried_function *result) {
+  free(pairing->candidates);
+  free(pairing->best_scores);
+  free(result->lost.blocks);
+}
+
+/* A loop that ran a little can take the partner of a copy that ran a lot. So if much is lost, the
+ * hot units alone get a second try. */
+static void pair_blocks(struct writer *self, const struct lost_blocks *only) {
+  pair_near(self, 1, only);
+  int64_t hottest = 0;
+  for (size_t n = 1; n < self->pairing.bodies[OLD].nodes.count; n++)
+    hottest = MAX(hottest, self->old.nodes[n]);
+  if (self->old.samples || self->result->score >= GOOD_SCORE || hottest < 2 * HOT_DIVISOR)
+    return;
+  struct code_pairing first = self->pairing;
+  struct carried_function first_result = *self->result;
+  pair_near(self, hottest / HOT_DIVISOR, only);
+  if (self->result->score < first_result.score + CLEAR_GAIN) {
+    forget_pairs(&self->pairing, self->result);
+    self->pairing = first;
+    *self->result = first_result;
+  } else {
+    forget_pairs(&first, &first_result);
+  }
 }
 
 /* For each indirect call that mostly went to one function, that function. */
@@ -291,28 +340,38 @@ void carried_function_free(struct carried_function *result) {
 
 void estimate_function(const struct source *source, uint32_t old, uint32_t new,
                        const struct lost_blocks *only, struct carried_function *result) {
-  bool samples = source->locator.profile->header.samples;
   struct writer self = {source, .result = result};
   indirect_call_list seen = main_targets(source, old);
   code_pairing_start(&self.pairing, &source->matching, old, new, &seen);
   self.old = old_counts_read(source, &self.pairing.bodies[OLD]);
-  bool *eligible = samples ? NULL : near_counts(&self.pairing.units[OLD], &self.old);
-  code_pairing_run(&self.pairing, eligible);
-  free(eligible);
+  pair_blocks(&self, only);
   self.estimate = estimate_counts(&self.pairing, &self.old, !only);
-  uint32_t *ranks = allocate(self.pairing.units[NEW].list.count, sizeof *ranks);
-  for (uint32_t n = 1; n < self.pairing.bodies[NEW].nodes.count; n++)
-    if (self.estimate.nodes[n] > 0 && samples)
-      write_samples(&self, n);
-    else if (self.estimate.nodes[n] > 0)
-      write_branches(&self, n, ranks);
-  free(ranks);
-  if (only && !samples)
+  write_nodes(&self);
+  if (only && !self.old.samples)
     write_record(&self, (struct carried_record){NO_FUNCTION, new}, self.estimate.links[0]);
   note_inlined_calls(&self);
-  judge(&self, only);
   estimate_free(&self.estimate);
   old_counts_free(&self.old);
   code_pairing_free(&self.pairing);
   free(seen.items);
+}
+
+/* Paired with nothing, every branch goes by the compiler's layout. */
+void guess_function(const struct source *source, uint32_t new, uint64_t calls,
+                    struct carried_function *result) {
+  struct writer self = {source, .result = result};
+  struct code_pairing *pairing = &self.pairing;
+  body_add(&pairing->bodies[NEW], source->matching.binaries[NEW], new, CFG_NONE, CFG_NONE);
+  for (enum side side = OLD; side < SIDES; side++) {
+    body_link(&pairing->bodies[side]);
+    pairing->units[side] = units_build(&pairing->bodies[side]);
+  }
+  pairing->candidates = allocate(pairing->units[NEW].list.count, sizeof *pairing->candidates);
+  uint64_t per = 1 + (calls >> 32);
+  self.old = (struct old_counts){
+      .links = &(struct link_count){(int64_t)(calls / per)}, .steps = 1, .per = per};
+  self.estimate = estimate_counts(pairing, &self.old, true);
+  write_nodes(&self);
+  estimate_free(&self.estimate);
+  code_pairing_free(pairing);
 }

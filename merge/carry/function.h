@@ -45,4 +45,7 @@ void copy_function(const struct source *source, const bool *unchanged, uint32_t 
  * and may hold those blocks. */
 void estimate_function(const struct source *source, uint32_t old, uint32_t new,
                        const struct lost_blocks *only, struct carried_function *result);
+/* For a function of the target that is called, and of whose branches nothing is known. */
+void guess_function(const struct source *source, uint32_t new, uint64_t calls,
+                    struct carried_function *result);
 #endif

@@ -8,9 +8,11 @@
 #include "base/threads.h"
 #include "match/code/features.h"
 
-enum { NOMINEES = 12 };
+enum { NOMINEES = 32, FEW_NOMINEES = 4, MOST_VOTES = 400 };
 /* A nominee is tried if it has this likeness, and so many 16ths of the best one's. */
-enum { LEAST_LIKENESS = 600, LEAST_SIXTEENTHS = 10 };
+enum { LEAST_LIKENESS = 600, LEAST_SIXTEENTHS = 8 };
+/* Fewer lost instructions would be found anywhere. */
+enum { LEAST_INSTRUCTIONS = 30 };
 /* The best trial needs this mean score. The share of the others falls so steeply behind it. */
 enum { LEAST_SCORE = 2400, STEEPNESS = 16 };
 
@@ -46,14 +48,16 @@ static void nominate(struct finder *self, const struct remainder *remainders, si
   for (size_t r = 0; r < count; r++) {
     key_list keys = {0};
     describe_function(matching, OLD, remainders[r].old, remainders[r].lost->blocks, &keys);
+    keys.count = keys.count < LEAST_INSTRUCTIONS ? 0 : keys.count;
     add_bag(&bags, NEW, &keys);
     free(keys.items);
   }
   bags_weigh(&bags);
-  for (uint32_t r = 0; r < count; r++) {
+  for (uint32_t r = 0; r < count && strangers.count > 0; r++) {
     uint32_t nominees[NOMINEES];
     bags_choose(&bags, r);
-    size_t found = bags_nominate(&bags, nominees, NOMINEES);
+    size_t found = bags_nominate(&bags, nominees, remainders[r].is_heavy ? NOMINEES : FEW_NOMINEES,
+                                 MOST_VOTES);
     uint32_t best = 0;
     for (size_t i = 0; i < found; i++)
       best = MAX(best, bags_likeness(&bags, nominees[i]));
@@ -102,7 +106,7 @@ void find_moved_code(const struct source *source, struct remainder *remainders, 
   nominate(&self, remainders, count, counted);
   struct trial *trials = self.trials.items;
   threads_run(threads_for(threads, self.trials.count), self.trials.count, run_trial, &self);
-  for (size_t first = 0, end = 0; first < self.trials.count; first = end) {
+  for (size_t first = 0, end = 0; trials && first < self.trials.count; first = end) {
     while (end < self.trials.count && trials[end].remainder == trials[first].remainder)
       end++;
     share_out(&remainders[trials[first].remainder - remainders], trials + first, trials + end);

@@ -7,6 +7,7 @@
 struct remainder {
   uint32_t old;
   const struct lost_blocks *lost;
+  bool is_heavy; /* It is worth more trials. */
   /* The results: records, and the share of the lost blocks' counts that was found. */
   carried_record_list records;
   uint32_t found;

@@ -5,8 +5,8 @@
 
 #include "merge/carry/flow.h"
 
-/* How steeply a claim falls behind the best of the new unit, and of the old one. */
-enum { NEW_STEEPNESS = 12, OLD_STEEPNESS = 8, LEAST_CLAIM_DIVISOR = 8 };
+/* How steeply a claim falls behind the best claim to the old unit. */
+enum { OLD_STEEPNESS = 8, LEAST_CLAIM_DIVISOR = 8 };
 /* A link is remote if an old one that never ran scores better than any that did, and than
  * LEAST_LIVE_SCORE. Each step of remoteness takes REMOTE_PENALTY 256ths off a score. */
 enum { LEAST_LIVE_SCORE = 1600, REMOTE_STEP = 400, REMOTE_PENALTY = 12 };
@@ -72,7 +72,7 @@ static uint32_t standing(const struct sharer *self, size_t n, const struct candi
 static uint64_t claim(const struct sharer *self, size_t n, uint32_t i) {
   const struct candidate *pair = &self->lists[n].items[i];
   uint64_t value =
-      nearness(pair->score, self->lists[n].items[0].score, NEW_STEEPNESS) *
+      candidate_say(self->estimator, &self->lists[n], pair) *
       nearness(standing(self, n, pair), self->best_standings[pair->old], OLD_STEEPNESS);
   return i == 0 || value >= CERTAIN * CERTAIN / LEAST_CLAIM_DIVISOR ? value : 0;
 }
@@ -100,7 +100,7 @@ void share_counts(struct estimator *estimator) {
       wish->share += part_of(estimator->old_units[pair->old], own, all);
       wish->count = wish->share = MIN(wish->share, FLOW_MAX_WISH);
       if (i == 0)
-        wish->trust = (uint32_t)(nearness(pair->score, CERTAIN, 2) * own / all);
+        wish->trust = (uint32_t)(nearness(pair->score, CERTAIN, 2) * own / all * own / all);
     }
   free(claims);
   free(self.remoteness);

@@ -1,5 +1,6 @@
 #include "merge/onto/onto_binary.h"
 
+#include "base/threads.h"
 #include "locate/convert.h"
 #include "merge/carry/carry.h"
 #include "merge/onto/onto_yaml.h"
@@ -135,7 +136,7 @@ static void add_records(struct builder *builder, const struct profile *profile) 
 static struct profile *carry_sums(struct onto_binary *onto, struct binary_sums *sums,
                                   string_list *messages, struct error *err) {
   struct profile *result = profile_new(), *own = binary_sums_finish(sums, 0, messages);
-  struct builder builder = {0};
+  struct builder builder = {.threads = threads_for(onto->threads, SIZE_MAX)};
   bool ok = !own || join_header(&result->header, own, err);
   /* A stale function of the target's own inputs would spoil what is carried to it. */
   if (own)

@@ -45,9 +45,9 @@ bool yaml_builds_add(struct yaml_builds *builds, struct loader *loader, struct w
   if (!require_yaml(loader, err))
     return false;
   /* Other hashes and block orders can be carried over; another kind of count cannot. */
-  const struct yaml_build *first = builds->target.sum ? &builds->target : builds->list.items;
   struct header counts = loader->header;
-  if (first) {
+  if (builds->target.sum || builds->list.count > 0) {
+    const struct yaml_build *first = builds->target.sum ? &builds->target : builds->list.items;
     counts.dfs_order = first->header.dfs_order;
     counts.xxh3 = first->header.xxh3;
     if (!header_agrees(&first->header, &counts, err))

@@ -28,6 +28,7 @@ class Releases:
 
     @classmethod
     def setUpClass(cls):
+        tool(f"qemu-{cls.machine}")
         cls.folder = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         for release in (1, 2):
@@ -68,7 +69,8 @@ class X86(Releases, Case):
         self.assertEqual([("1", "splits.cold/1") in {key[:2] for key in self.truth(r)} for r in (1, 2)], [False, True])
 
     def test_unchanged_functions_keep_their_mispredictions(self):
-        text = re.sub(r"(?m) 0 (\d+)$", lambda found: f" {int(found[1]) // 3} {found[1]}", (self.folder / "r1.fdata").read_text())
+        text = re.sub(r"(?m) 0 (\d+)$", lambda found: f" {int(found[1]) // 3} {found[1]}",
+                      (self.folder / "r1.fdata").read_text())
         lines = [[line for line in each.splitlines() if line.startswith("1 unchanged ")]
                  for each in (text, self.carry(1, 2, self.write("in", text)).stdout)]
         self.assertEqual(*lines)
@@ -82,7 +84,8 @@ class X86(Releases, Case):
 
     def test_plain_samples_land_in_the_blocks_that_ran(self):
         def samples(release):
-            return Counter({key[3:]: n for key, n in self.truth(release).items() if len(key) == 6 and key[1] == key[4] != "removed"})
+            return Counter({key[3:]: n for key, n in self.truth(release).items()
+                            if len(key) == 6 and key[1] == key[4] != "removed"})
 
         self.write("in", "no_lbr cycles:\n" + "".join(f"{' '.join(key)} {n}\n" for key, n in samples(1).items()))
         text = self.carry(1, 2, "in").stdout
@@ -122,7 +125,8 @@ class Example(Case):
             with self.subTest(release):
                 done = self.command(llvm_tool("llvm-bolt", release), binary(2), "--data=out", "-o", "optimised",
                                     "--reorder-blocks=ext-tsp", "--split-functions", "-w", "read")
-                self.assertNotRegex(done.stdout + done.stderr, r"invalid|stale|for (?!1 )\d+ objects")  # 1 is [unknown].
+                # BOLT always ignores one object: [unknown].
+                self.assertNotRegex(done.stdout + done.stderr, r"invalid|stale|for (?!1 )\d+ objects")
                 self.assertGreater(yaml_counts(self.read("read"))["shelf_digest", "exec"], 0)
                 self.assertEqual(self.command("./optimised", "sort").stdout, self.command(binary(2), "sort").stdout)
 
@@ -186,9 +190,11 @@ class ByName(Case):
         self.assertIn("--infer-stale-profile", done.stderr)
 
     def test_formats_together_become_fdata(self):
-        inputs = [self.write(name, self.renamed(path, "1")) for name, path in (("a", fdata_profile()), ("b", yaml_profile()))]
+        inputs = [self.write(name, self.renamed(path, "1"))
+                  for name, path in (("a", fdata_profile()), ("b", yaml_profile()))]
         name = self.NAMES["compare_titles"].format("2" * 15) + "/1"
-        one, both = (of(fdata_counts(self.boltprof("merge", "--onto=new", *each).stdout), name) for each in (["a"], inputs))
+        one, both = (of(fdata_counts(self.boltprof("merge", "--onto=new", *each).stdout), name)
+                     for each in (["a"], inputs))
         self.assertEqual(both, {key: 2 * n for key, n in one.items()})
 
     def test_a_profile_of_another_program_is_an_error(self):

@@ -2,8 +2,6 @@
 
 #include "match/keys.h"
 
-/* Of the holders of a feature only this many get its vote, which keeps the work linear. */
-enum { MOST_VOTES = 24 };
 /* A feature that the other side lacks altogether comes of an edit. It says less against a pair than
  * one that points to another item. */
 enum { ONE_SIDED_DIVISOR = 2 };
@@ -102,19 +100,19 @@ uint32_t bags_likeness(const struct bags *bags, uint32_t old) {
 }
 
 /* Where a feature has many holders, those at about the chosen item's place get the votes. */
-static void vote(struct bags *bags, const struct bag_feature *feature) {
+static void vote(struct bags *bags, const struct bag_feature *feature, uint32_t most_votes) {
   const uint32_t *holders = bags->old_holders + feature->first_holder;
   uint32_t first = 0, count = feature->holders[OLD];
-  if (count > MOST_VOTES) {
+  if (count > most_votes) {
     uint64_t place = (uint64_t)bags->chosen * bags->bags[OLD].count / bags->bags[NEW].count;
-    for (uint32_t end = count - MOST_VOTES; first < end;) {
+    for (uint32_t end = count - most_votes; first < end;) {
       uint32_t middle = first + (end - first) / 2;
-      if (holders[middle + MOST_VOTES / 2] < place)
+      if (holders[middle + most_votes / 2] < place)
         first = middle + 1;
       else
         end = middle;
     }
-    count = MOST_VOTES;
+    count = most_votes;
   }
   for (uint32_t i = first; i < first + count; i++) {
     if (bags->votes[holders[i]] == 0)
@@ -123,11 +121,11 @@ static void vote(struct bags *bags, const struct bag_feature *feature) {
   }
 }
 
-size_t bags_nominate(struct bags *bags, uint32_t *nominees, size_t room) {
+size_t bags_nominate(struct bags *bags, uint32_t *nominees, size_t room, uint32_t most_votes) {
   const struct bag *bag = &bags->bags[NEW].items[bags->chosen];
   bags->voted.count = 0;
   for (uint32_t i = bag_start(bags, NEW, bags->chosen); i < bag->end; i++)
-    vote(bags, &bags->features.items[bags->contents[NEW].items[i]]);
+    vote(bags, &bags->features.items[bags->contents[NEW].items[i]], most_votes);
   size_t count = 0;
   for (size_t i = 0; i < bags->voted.count; i++) {
     uint32_t old = bags->voted.items[i], *votes = bags->votes;

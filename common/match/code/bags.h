@@ -57,6 +57,7 @@ void bags_free(struct bags *bags);
 void bags_choose(struct bags *bags, uint32_t new);
 /* The share of their weight that it and an old item have in common, from 0 to CERTAIN. */
 uint32_t bags_likeness(const struct bags *bags, uint32_t old);
-/* Stores up to `room` old items that share the most of its rare features; returns how many. */
-size_t bags_nominate(struct bags *bags, uint32_t *nominees, size_t room);
+/* Stores up to `room` old items that share the most of its rare features; returns how many. Of the
+ * holders of one feature only `most_votes` get its vote, which keeps the work linear. */
+size_t bags_nominate(struct bags *bags, uint32_t *nominees, size_t room, uint32_t most_votes);
 #endif

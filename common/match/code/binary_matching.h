@@ -14,6 +14,9 @@ struct binary_matching {
   uint32_t *partners[SIDES];
   /* By function: a hash of the lasting part of its name. Partners have the same. */
   uint64_t *keys[SIDES];
+  /* By new function without a partner: the wanted old one that it seems a clone of, or NO_FUNCTION.
+   */
+  uint32_t *originals;
   const bool *wanted; /* As given. */
   key_list *new_code; /* By new function: as describe_function() gives it, if no name paired it. */
   struct source_lines *lines[SIDES]; /* The new side's is NULL unless both have them. */

@@ -9,7 +9,7 @@
 /* Only so many of a unit's neighbours count, so that a large switch costs no more than others. */
 enum { MOST_NEIGHBOURS = 12, MOST_PROPOSALS = 40 };
 
-enum { SWEEPS = 6 };
+enum { SWEEPS = 6, MOST_VOTES = 24 };
 /* The parts of a score, in 16ths. The rest is the likeness of the code. */
 enum { SUCCESSOR_PART = 6, PREDECESSOR_PART = 5 };
 /* A candidate stays if it has this score, and half of the best one's. */
@@ -19,7 +19,13 @@ enum { PROPOSERS = 3, LEAST_BELIEF = 300 };
 /* A smaller change of belief does not make the neighbours look again. */
 enum { CALM = 200 };
 /* What it costs to pair two branches against their conditions, and how soon a lead is certain. */
-enum { CONDITION_WEIGHT = 1024, LEAD_FACTOR = 4 };
+enum {
+  TRAIT_WEIGHT = 300,
+  TRAIT_LEAD = 256,
+  LAYOUT_LEAD = 200,
+  CONDITION_WEIGHT = 1024,
+  LEAD_FACTOR = 4
+};
 
 /* The neighbours of the new unit in hand. The second successor is apart only if there are two. */
 enum slot { SLOT_PREDECESSORS, SLOT_SUCCESSORS, SLOT_SECOND_SUCCESSOR, SLOTS };
@@ -114,17 +120,21 @@ static uint32_t orient(const struct pairer *self, const struct unit *new, const 
   const uint32_t *olds = old->neighbours[FORWARD].units;
   struct decision a = new->decision, b = old->decision;
   int32_t hint = !a.family || a.family != b.family ? 0 : CONDITION_WEIGHT;
-  int32_t ways[2];
+  int32_t ways[2], lead = -LAYOUT_LEAD;
   for (int crossed = 0; crossed < 2; crossed++) {
     ways[crossed] = (self->views[olds[crossed]].beliefs[SLOT_SUCCESSORS] +
                      self->views[olds[!crossed]].beliefs[SLOT_SECOND_SUCCESSOR]) /
                     2;
     if (crossed != (a.inverted != b.inverted))
       ways[crossed] -= hint;
+    int unlike = __builtin_popcount(new->sides[0] ^ old->sides[crossed]) +
+                 __builtin_popcount(new->sides[1] ^ old->sides[!crossed]);
+    ways[crossed] -= TRAIT_WEIGHT * unlike;
+    lead += TRAIT_LEAD * (crossed ? -unlike : unlike);
   }
-  int32_t crossed = CERTAIN / 2 + LEAD_FACTOR * (ways[1] - ways[0]);
+  int32_t crossed = CERTAIN / 2 + LEAD_FACTOR * (ways[1] - ways[0] + lead);
   pair->crossed = (uint16_t)MIN(MAX(crossed, 0), CERTAIN);
-  return (uint32_t)MAX(ways[0], ways[1]);
+  return (uint32_t)MAX(MAX(ways[0], ways[1]), 0);
 }
 
 static void score(const struct pairer *self, const struct unit *new, struct candidate *pair) {
@@ -187,7 +197,7 @@ static void find_best_scores(struct code_pairing *pairing) {
 static void start_unit(struct pairer *self, uint32_t new) {
   uint32_t nominees[MOST_CANDIDATES];
   bags_choose(&self->bags, new);
-  size_t count = bags_nominate(&self->bags, nominees, COUNT_OF(nominees));
+  size_t count = bags_nominate(&self->bags, nominees, COUNT_OF(nominees), MOST_VOTES);
   for (size_t i = 0; i < count; i++)
     propose(self, nominees[i]);
   for (uint32_t i = 0; i < self->proposal_count; i++)

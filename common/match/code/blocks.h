@@ -35,7 +35,8 @@ struct code_pairing {
  * fragments. `seen` may be NULL, and outlives it. Threads may pair at once. */
 void code_pairing_start(struct code_pairing *pairing, const struct binary_matching *matching,
                         uint32_t old, uint32_t new, const indirect_call_list *seen);
-/* Finds the candidates, among the old units marked in `eligible`, or all if that is NULL. */
+/* Finds the candidates, among the old units marked in `eligible`, or all if that is NULL. The
+ * caller may take the results away, and run it again. */
 void code_pairing_run(struct code_pairing *pairing, const bool *eligible);
 void code_pairing_free(struct code_pairing *pairing);
 #endif

@@ -119,6 +119,7 @@ static struct decision decide(struct describer *self, enum condition condition) 
   }
   if (decision.family > CONDITION_EQUAL / 2 && comparison.with_constant)
     decision.family += CONDITION_NO_PARITY;
+  decision.is_rare = decision.family == CONDITION_EQUAL / 2 && comparison.constant != 0;
   uint64_t test = mix(decision.family, (uint64_t)comparison.constant);
   decision.key = mix(test, comparison.inputs.maker);
   add(self, FEATURE_CONDITION, test);

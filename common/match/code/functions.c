@@ -8,7 +8,7 @@
 #include "match/keys.h"
 #include "match/names.h"
 
-enum { ROUNDS = 3, NOMINEES = 8, LEAST_LIKENESS = 1200 };
+enum { ROUNDS = 3, NOMINEES = 8, MOST_VOTES = 24, LEAST_LIKENESS = 1200 };
 enum { CODE_WEIGHT = 4, CALLER_WEIGHT = 8, WORD_WEIGHT = 2, NAME_WEIGHT = 16 };
 
 bool same_control_flow(const struct cfg *old, const struct cfg *new) {
@@ -186,7 +186,7 @@ static bool pair_alike(struct search *search) {
   for (uint32_t n = 0; n < items[NEW].count; n++) {
     uint32_t nominees[NOMINEES];
     bags_choose(&bags, n);
-    for (size_t i = bags_nominate(&bags, nominees, NOMINEES); i-- > 0;) {
+    for (size_t i = bags_nominate(&bags, nominees, NOMINEES, MOST_VOTES); i-- > 0;) {
       uint32_t old = items[OLD].items[nominees[i]], new = items[NEW].items[n];
       uint32_t likeness = bags_likeness(&bags, nominees[i]);
       consider(&search->open.items[old], new, likeness);
@@ -239,6 +239,46 @@ static void pair_by_code(struct binary_matching *matching, const bool *wanted, u
   free(search.walked);
 }
 
+struct namesake {
+  uint64_t key;
+  uint32_t size, function;
+};
+
+static int compare_namesakes(const void *left, const void *right) {
+  const struct namesake *a = left, *b = right;
+  if (a->key != b->key)
+    return COMPARE(a->key, b->key);
+  return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(a->function, b->function);
+}
+
+/* A clone has its original's name but for a suffix, and about its size. */
+static void find_originals(struct binary_matching *matching) {
+  ARRAY(struct namesake) olds = {0};
+  for (uint32_t f = 0; f < matching->binaries[OLD]->functions.count; f++)
+    if (matching->wanted[f] && matching->partners[OLD][f] != NO_FUNCTION)
+      *ARRAY_PUSH(olds) =
+          (struct namesake){matching->keys[OLD][f], symbol_of(matching, OLD, f)->code_size, f};
+  sort(olds.items, olds.count, sizeof *olds.items, compare_namesakes);
+  for (uint32_t f = 0; f < matching->binaries[NEW]->functions.count; f++) {
+    struct namesake clone = {matching->keys[NEW][f], symbol_of(matching, NEW, f)->code_size};
+    size_t above = 0;
+    for (size_t end = is_open(matching, NEW, f) ? olds.count : 0; above < end;) {
+      size_t middle = above + (end - above) / 2;
+      if (compare_namesakes(&olds.items[middle], &clone) < 0)
+        above = middle + 1;
+      else
+        end = middle;
+    }
+    matching->originals[f] = NO_FUNCTION;
+    for (size_t i = above ? above - 1 : 0;
+         is_open(matching, NEW, f) && i < MIN(above + 1, olds.count); i++)
+      if (olds.items[i].key == clone.key && olds.items[i].size / 2 < clone.size &&
+          clone.size / 2 < olds.items[i].size)
+        matching->originals[f] = olds.items[i].function;
+  }
+  free(olds.items);
+}
+
 struct binary_matching match_binaries(const struct binary *old, const struct binary *new,
                                       const bool *wanted, unsigned threads) {
   struct binary_matching matching = {{old, new}, .wanted = wanted};
@@ -259,6 +299,8 @@ struct binary_matching match_binaries(const struct binary *old, const struct bin
   pair_by_name(&matching, name_common_key);
   if (memchr(wanted, true, old->functions.count))
     pair_by_code(&matching, wanted, threads);
+  matching.originals = allocate(new->functions.count, sizeof *matching.originals);
+  find_originals(&matching);
   return matching;
 }
 
@@ -266,6 +308,7 @@ void binary_matching_free(struct binary_matching *matching) {
   for (size_t f = 0; f < matching->binaries[NEW]->functions.count; f++)
     free(matching->new_code[f].items);
   free(matching->new_code);
+  free(matching->originals);
   for (enum side side = OLD; side < SIDES; side++) {
     source_lines_close(matching->lines[side]);
     free(matching->partners[side]);

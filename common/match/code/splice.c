@@ -5,13 +5,13 @@
 
 enum { ROUNDS = 4 };
 /* A body may grow to this many times the larger function, and this many instructions more. */
-enum { GROWTH = 3, EXTRA_INSTRUCTIONS = 400 };
+enum { GROWTH = 2, EXTRA_INSTRUCTIONS = 300 };
 
 /* A callee is spliced in if it is at most so many quarters of the other side, and so much more. */
 enum { ROOM_QUARTERS = 6, ROOM_EXTRA = 16 };
 
 struct site {
-  uint64_t identity; /* Of the callee; the same for partners. */
+  uint64_t identity; /* Of the callee; the same for partners and clones. */
   enum side side;
   uint32_t callee, size;
   uint32_t part, instruction; /* CFG_NONE for a call that only counts, and cannot be spliced. */
@@ -49,6 +49,8 @@ static void add_site(struct splicer *self, enum side side, uint32_t callee, uint
   if (self->matching->binaries[side]->functions.items[callee].is_stub)
     return;
   uint32_t new = side == NEW ? callee : self->matching->partners[OLD][callee];
+  if (side == NEW && self->matching->originals[callee] != NO_FUNCTION)
+    new = self->matching->partners[OLD][self->matching->originals[callee]];
   uint64_t identity = new == NO_FUNCTION ? ((uint64_t)1 << 32) + callee : new;
   *ARRAY_PUSH(self->sites) = (struct site){identity, side, callee, 0, part, instruction};
 }

@@ -101,6 +101,29 @@ static void find_neighbours(struct units *units) {
     }
 }
 
+static bool leads_to(const struct units *units, uint32_t from, uint32_t to) {
+  struct neighbours after = units->list.items[from].neighbours[FORWARD];
+  return from != BODY_OUTSIDE && after.count <= 2 &&
+         (after.units[0] == to || after.units[after.count - 1] == to);
+}
+
+static void find_traits(struct units *units, uint32_t index) {
+  struct unit *unit = &units->list.items[index];
+  struct neighbours after = unit->neighbours[FORWARD];
+  for (int side = 0; after.count == 2 && side < 2; side++) {
+    uint32_t target = after.units[side];
+    const struct unit *next = &units->list.items[target];
+    bool goes_on = next->neighbours[FORWARD].count == 1;
+    unit->sides[side] =
+        (uint8_t)((next->neighbours[BACKWARD].count == 1 ? TRAIT_PRIVATE : 0) |
+                  (leads_to(units, target, after.units[!side]) ? TRAIT_DETOUR : 0) |
+                  (target == index || leads_to(units, target, index) ? TRAIT_LOOP : 0) |
+                  (target == BODY_OUTSIDE || (goes_on && leads_to(units, target, BODY_OUTSIDE))
+                       ? TRAIT_EXIT
+                       : 0));
+  }
+}
+
 struct units units_build(const struct body *body) {
   struct units units = {.body = body,
                         .next_nodes = allocate(body->nodes.count, sizeof(uint32_t)),
@@ -115,6 +138,8 @@ struct units units_build(const struct body *body) {
   }
   free(ends);
   find_neighbours(&units);
+  for (uint32_t u = 1; u < units.list.count; u++)
+    find_traits(&units, u);
   return units;
 }
 

@@ -8,6 +8,7 @@
 struct decision {
   uint64_t key;   /* Of the comparison and its operands. */
   uint8_t family; /* Equality, signed order with a constant, and so on; 0 if unknown. */
+  bool is_rare;   /* Taken unless inverted, it tests for one particular value other than 0. */
   bool inverted;  /* In one family, two branches with the same value are taken in the same case. */
 };
 
@@ -18,9 +19,18 @@ struct neighbours {
   uint32_t count;
 };
 
+/* What one side of a conditional branch looks like in the graph. */
+enum side_trait {
+  TRAIT_PRIVATE = 1, /* Nothing else leads there. */
+  TRAIT_DETOUR = 2,  /* It goes on to where the other side does. */
+  TRAIT_LOOP = 4,    /* It comes straight back. */
+  TRAIT_EXIT = 8,    /* It leaves the body. */
+};
+
 struct unit {
   uint32_t first_node, last_node;  /* The links of the last are the unit's. */
   struct neighbours neighbours[2]; /* By direction. Successors are in the order of the links. */
+  uint8_t sides[2];                /* Of a conditional branch: the bits of `enum side_trait`. */
   struct decision decision;        /* Set by describe_units(). */
 };
 
