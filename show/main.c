@@ -65,7 +65,7 @@ static struct code *open_code(const struct settings *settings, const struct prof
       : settings->format == AS_DOT          ? "--format=dot draws only what the profile says"
       : settings->format == AS_TEXT && settings->dump ? "--dump prints only what the profile says"
                                                       : NULL;
-  if (binary->rewritten && profile->header.bolted) {
+  if (binary->rewritten && (profile->header.bolted || !symbolized)) {
     program_say("%s: warning: its offsets are those of the binary before BOLT; for instructions "
                 "and lines, give that one with fdata",
                 file);

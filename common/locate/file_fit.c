@@ -9,7 +9,8 @@ struct binary *file_fit_open_binary(const char *path, struct error *err) {
     return binary;
   binary_close(binary);
   error_at(err, path, 0,
-           "BOLT wrote this binary, but profiles describe its input; give the original");
+           "BOLT wrote this binary, but profiles describe its input; give the original, after "
+           "boltprof-import has turned any pre-aggregated text of this one into fdata");
   return NULL;
 }
 

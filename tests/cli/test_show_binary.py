@@ -133,10 +133,11 @@ class Counts(BinaryCase):
 
     def test_a_profile_mapped_back_is_not_laid_over_the_optimised_binary(self):
         self.command(llvm_tool("llvm-bolt", 22), constructs.binary("fixed"), "--enable-bat", "-o", "optimised")
-        self.write("a", "boltedcollection\n1 main 1 1 main 2 0 5\n")
-        done = self.boltprof("show", "--binary=optimised", "--function=main", "a")
-        self.assertIn("the binary before BOLT", done.stderr)
-        self.assertNotIn("stale", done.stdout)
+        for flag in ("boltedcollection\n", ""):
+            self.write("a", flag + "1 main 1 1 main 2 0 5\n")
+            done = self.boltprof("show", "--binary=optimised", "--function=main", "a")
+            self.assertIn("the binary before BOLT", done.stderr)
+            self.assertNotIn("stale", done.stdout)
 
     def test_an_option_that_has_no_use_for_the_binary_says_so(self):
         for option in ("--dump", "--format=dot"):
