@@ -1,3 +1,4 @@
+#include "binary/debug_file.h"
 #include "show/formats.h"
 
 #include "io/output.h"
@@ -126,7 +127,8 @@ static void add_hot_lines(struct text *out, struct view *view) {
   enum { LONGEST_PLACE = 40 };
   struct code *code = view->code;
   if (!code->lines) {
-    text_add_string(out, "\nThe binary has no debug information, so no source lines are known.\n");
+    text_add_format(out, "\n%s, so no source lines are known.\n",
+                    debug_file_problem(code->locator.binary));
     return;
   }
   struct hot_lines hot = code_hot_lines(code);

@@ -175,6 +175,19 @@ class Lines(BinaryCase):
         self.assertEqual(self.lines("app"), self.lines(binary))
         self.command(objcopy, "--only-keep-debug", constructs.binary("pie"), ".debug/app.debug")
         self.assertEqual(self.lines("app"), {})
+        self.assertIn("debug file is missing, damaged or of another build", self.show("--binary=app", "a"))
+
+    def test_compressed_debug_information_gives_the_same_lines(self):
+        objcopy, binary = tool("objcopy"), constructs.binary("fixed")
+        for method in ("zlib", "zlib-gnu", "zstd"):
+            with self.subTest(method):
+                self.command(objcopy, f"--compress-debug-sections={method}", binary, "app")
+                self.assertEqual(self.lines("app"), self.lines(binary))
+                self.command(objcopy, "--only-keep-debug", "app", "app.debug")
+                self.command(objcopy, "--strip-debug", "--add-gnu-debuglink=app.debug", binary, "apart")
+                self.assertEqual(self.lines("apart"), self.lines(binary))
+        (self.dir / "app").write_bytes((self.dir / "app").read_bytes().replace(b"\x28\xb5\x2f\xfd", b"lost"))
+        self.assertIn("debug information cannot be read", self.show("--binary=app", "a"))
 
     def test_source_text_stays_text(self):
         self.write("a.c", "\ufeffint main(void) {\treturn 0; } /* \x1b[31m\udcff */\r\n")
