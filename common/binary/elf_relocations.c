@@ -56,6 +56,10 @@ static const char *slot_name(const struct binary *binary, const struct section *
   Elf64_Sym symbol;
   if (!read_symbol(binary, table, relocation, &symbol))
     return NULL;
+  /* A function of the binary itself goes by its first name, whichever alias was called. */
+  const struct elf_symbol *own = elf_symbol_at(&binary->functions, symbol.st_value);
+  if (symbol.st_shndx != SHN_UNDEF && own && own->address == symbol.st_value)
+    return own->name;
   size_t strings = section_numbered(binary, table->header.sh_link)->header.sh_link;
   return elf_strptr(binary->elf, strings, symbol.st_name);
 }
@@ -64,9 +68,14 @@ static void read_slots(struct binary *binary) {
   struct binary_tables *tables = binary->tables;
   struct relocation_types types = types_of(binary);
   const struct section *got = binary_section_named(binary, ".got");
+  /* BOLT finds .rela.plt only through the dynamic section, which a static program lacks. */
+  const struct section *unseen = binary_section_of_type(binary, SHT_DYNAMIC)
+                                     ? NULL
+                                     : binary_section_named(binary, ".rela.plt");
   for (size_t s = 0; s < tables->sections.count; s++) {
     const struct section *table = &tables->sections.items[s];
-    if (table->header.sh_type != SHT_RELA || !(table->header.sh_flags & SHF_ALLOC))
+    if (table->header.sh_type != SHT_RELA || !(table->header.sh_flags & SHF_ALLOC) ||
+        table == unseen)
       continue;
     Elf64_Rela relocation;
     for (size_t i = 0; read_entry(table, i, &relocation, sizeof relocation); i++) {

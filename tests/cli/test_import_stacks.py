@@ -45,6 +45,24 @@ class BranchStacks(ImportCase):
     def test_shared_object(self):
         self.assert_same_fdata(*self.walk(example_program.binary(flags=("-shared", "-fPIC"))))
 
+    def test_stubs_of_aliases_and_of_a_static_program(self):
+        self.write("stubs.c", """
+            int step(int i) { return i & 1 ? 3 * i : i / 2; }
+            int one(int) __attribute__((alias("step"))), other(int) __attribute__((alias("step")));
+            static void *choose(void) { return step; }
+            int first(int) __attribute__((ifunc("choose"))), second(int) __attribute__((ifunc("choose")));
+            int run(int i) { while (i) {"""
+                   + "if (i & 4) i = first(one(i)); else i = second(other(step(i)));" * 8 + "} }")
+        for flags in (("-shared", "-fPIC"), ("-static-pie", "-fPIE"), ("-static",)):
+            with self.subTest(flags):
+                binary, base = self.dir / f"stubs{flags[0]}", 0 if flags == ("-static",) else BASE
+                self.command(tool("gcc"), "-nostdlib", "-Wl,-q,-e,run", *flags, "stubs.c", "-o", binary)
+                stacks = perf.stacks_of(perf_data.walked(tool("llvm-objdump"), binary, 3000), shift=base)
+                expected = self.read_by_bolt(binary, perf.mapping(binary, base=base), stacks)
+                self.assertRegex(self.read("bolt.fdata"), "@PLT" if base else "__BOLT_PSEUDO_")
+                self.run_import(binary, perf.mapping(binary, base=base) + stacks, "-o", "ours.fdata")
+                self.assertEqual(fdata_records(self.read("ours.fdata")), expected)
+
     def test_aarch64(self):
         tool("ld.lld")
         self.write("arm.c", "int ext(int);" + "".join(
