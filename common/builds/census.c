@@ -53,7 +53,8 @@ static void forget_if_unneeded(const struct census *census, struct census_file *
 /* Makes `file` the holder of each of its facts that a poorer file holds. */
 static void take_facts(struct census *census, struct census_file *file,
                        const struct fact_finder *finder) {
-  static const unsigned worth[] = {[FACT_CODE] = LEAST_HELD, [FACT_OFFSET] = 1};
+  static const unsigned worth[] = {
+      [FACT_CODE] = LEAST_HELD, [FACT_OFFSET] = 1, [FACT_DETAIL] = LEAST_HELD};
   for (size_t fact = 0; (fact = next_set_bit(file->bits, file->words, fact)) < 64 * file->words;
        fact++) {
     struct census_file **holder = &census->holders.items[fact];

@@ -45,6 +45,22 @@ static bool note(struct fact_finder *finder, uint32_t fact) {
   return is_new;
 }
 
+static void note_details(struct fact_finder *finder, struct facts *facts,
+                         const struct block_set *set, const struct flat_function *function,
+                         uint32_t name) {
+  for (const struct item *item = function->items; item < function->items + function->item_count;
+       item++) {
+    uint64_t detail = 0;
+    if (item_is_block(item) && item->target)
+      detail = signature_detail(item_block(item), item->target);
+    else if (item_is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE))
+      detail = signature_detail(DETAIL_INLINE_TREE,
+                                (uint32_t)hash_bytes(item->value, strlen(item->value)));
+    if (detail)
+      note(finder, fact_number(facts, (struct fact){detail, name, FACT_DETAIL}));
+  }
+}
+
 static void note_functions(struct fact_finder *finder, struct facts *facts,
                            const struct block_set *set, bool samples) {
   uint64_t total = 0;
@@ -56,6 +72,8 @@ static void note_functions(struct fact_finder *finder, struct facts *facts,
     if (flat_function_has_code(function))
       note(finder,
            fact_number(facts, (struct fact){function->hash, name, FACT_CODE, function->nblocks}));
+    if (!facts->only_hashed_names)
+      note_details(finder, facts, set, function, name);
     if (!facts->name_hashes.items[name].unit) /* Heat matters only to a change of name. */
       continue;
     total = total ? total : MAX(block_set_weight(set, samples), 1);
@@ -291,16 +309,16 @@ struct signature facts_signature(const struct facts *facts, const uint64_t *bits
     const char *name = names_text(&facts->names, key->name);
     if (!function || function->name != name) {
       *(function = ARRAY_PUSH(signature.functions)) = bare_signature(facts, key->name);
-      function->offsets = next_offset;
+      function->offsets = function->details = next_offset;
     }
     function->is_hot |= key->kind == FACT_HOT;
     function->is_dense |= key->kind == FACT_DENSE;
     if (key->kind == FACT_CODE) {
       function->hash = key->value;
       function->nblocks = key->nblocks;
-    } else if (key->kind == FACT_OFFSET) {
+    } else if (key->kind >= FACT_OFFSET) {
       *next_offset++ = key->value;
-      function->offset_count++;
+      ++*(key->kind == FACT_OFFSET ? &function->offset_count : &function->detail_count);
     }
   }
   free(places);

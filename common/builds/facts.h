@@ -5,12 +5,12 @@
 #include "builds/signature.h"
 #include "sum/file_view.h"
 
-enum fact_kind { FACT_CODE, FACT_HOT, FACT_DENSE, FACT_OFFSET };
+enum fact_kind { FACT_CODE, FACT_HOT, FACT_DENSE, FACT_OFFSET, FACT_DETAIL };
 
 struct fact {
-  uint64_t value; /* The offset, or the function's hash. */
+  uint64_t value; /* The offset, the detail, or the function's hash. */
   uint32_t name;
-  uint32_t kind : 2, nblocks : 30;
+  uint32_t kind : 3, nblocks : 29;
 };
 
 /* Zero is empty. */
@@ -20,7 +20,7 @@ struct facts {
   struct index index;
   struct names names;
   ARRAY(struct name_hashes) name_hashes;
-  bool only_hashed_names; /* Leaves out YAML's other functions. */
+  bool only_hashed_names; /* Leaves out the YAML that a sum compares by itself. */
   ARRAY(uint32_t) order;  /* From facts_close(), like the next. */
   uint32_t *places;       /* For each fact: its place in `order` plus one, or 0. */
 };

@@ -1,6 +1,7 @@
 /* Looks for contradictions between two profiles. There are four kinds of evidence.
  *
- * 1. In YAML, one name with two hashes or numbers of blocks. That is proof.
+ * 1. In YAML, one name with two hashes, numbers of blocks, lengths of a block or inline trees.
+ *    That is proof.
  * 2. In fdata, near misses. Two runs of one build branch from the same offsets of a function, or
  *    from unrelated ones if they take other paths. Once the code has moved, many offsets that only
  *    one file has lie a few bytes from one that only the other has.
@@ -99,6 +100,18 @@ static struct offset_counts count_offsets(const struct function_signature *a,
   return counts;
 }
 
+static bool details_conflict(const struct function_signature *a,
+                             const struct function_signature *b) {
+  for (size_t i = 0, j = 0; i < a->detail_count && j < b->detail_count;) {
+    int order = COMPARE(a->details[i] >> 32, b->details[j] >> 32);
+    if (order == 0 && a->details[i] != b->details[j])
+      return true;
+    i += order <= 0;
+    j += order >= 0;
+  }
+  return false;
+}
+
 /* What one pair of functions says. */
 struct finding {
   enum code_verdict verdict;
@@ -108,6 +121,8 @@ struct finding {
 
 static struct finding examine(const struct function_signature *a,
                               const struct function_signature *b) {
+  if (details_conflict(a, b))
+    return (struct finding){CODE_CHANGED, true};
   if ((a->hash || a->nblocks) && (b->hash || b->nblocks)) {
     bool same = a->hash == b->hash && a->nblocks == b->nblocks;
     return (struct finding){same ? CODE_SAME : CODE_CHANGED, !same};

@@ -17,7 +17,15 @@ struct function_signature {
   bool is_one_of_many;     /* Among many sparse files, some two look changed by chance. */
   const uint64_t *offsets; /* fdata: where its branches and calls start, rising. */
   size_t offset_count;
+  const uint64_t *details; /* YAML: from signature_detail(), rising. */
+  size_t detail_count;
 };
+
+/* A block's number of instructions or, under this id, a hash of the function's inline tree. */
+#define DETAIL_INLINE_TREE UINT32_MAX
+static inline uint64_t signature_detail(uint32_t block, uint32_t value) {
+  return (uint64_t)block << 32 | value;
+}
 
 struct signature {
   const char *build_id;                       /* Or NULL. */

@@ -49,6 +49,10 @@ static inline uint32_t item_key_name(const struct item *item) {
   return (item->key >> 1) - 1;
 }
 
+static inline bool item_is_block(const struct item *item) {
+  return item_kind(item) == ITEM_BLOCK && !item->key;
+}
+
 static inline bool item_has_counts(const struct item *item) {
   return item->key == 0 || (item->key & 1);
 }
@@ -114,6 +118,12 @@ struct block_set {
   struct arena arena;
   unsigned threads; /* How many may work on it at once; 0 is one. */
 };
+
+static inline bool item_is_key(const struct block_set *set, const struct item *item,
+                               enum item_kind kind, enum key key) {
+  return item->key && item_kind(item) == kind &&
+         strcmp(names_text(&set->keys, item_key_name(item)), schema[key].name) == 0;
+}
 
 /* The number of a key's name, which is new if need be. */
 uint32_t block_set_key(struct block_set *set, const char *name, size_t length);

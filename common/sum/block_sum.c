@@ -43,10 +43,6 @@ static bool same_code(const struct flat_function *kept, const struct flat_functi
   return kept->nblocks == added->nblocks || refuse(kept, added, "another number of blocks", err);
 }
 
-static bool is_block(const struct item *item) {
-  return item_kind(item) == ITEM_BLOCK && !item->key;
-}
-
 static bool refuse_length(const struct block_sum *sum, const struct flat_function *kept,
                           const struct flat_function *added, const struct item *block,
                           struct error *err) {
@@ -64,7 +60,7 @@ static bool refuse_length(const struct block_sum *sum, const struct flat_functio
 static bool same_lengths(const struct block_sum *sum, const struct flat_function *kept,
                          const struct flat_function *added, struct error *err) {
   for (const struct item *block = added->items; block < added->items + added->item_count; block++) {
-    if (!is_block(block) || !block->target || kept->item_count == 0)
+    if (!item_is_block(block) || !block->target || kept->item_count == 0)
       continue;
     const struct item *same =
         bsearch(block, kept->items, kept->item_count, sizeof *block, item_compare);
@@ -169,8 +165,9 @@ static void insert_missing(struct flat_function *kept, const struct item *wanted
       items[length++] = kept->items[old];
     }
     if (i < count && (length == 0 || item_compare(&items[length - 1], &wanted[i]) != 0))
-      items[length++] = (struct item){wanted[i].rank, wanted[i].site,
-                                      is_block(&wanted[i]) ? 0 : wanted[i].target, wanted[i].key};
+      items[length++] =
+          (struct item){wanted[i].rank, wanted[i].site,
+                        item_is_block(&wanted[i]) ? 0 : wanted[i].target, wanted[i].key};
   }
   if (kept->owns_items)
     free(kept->items);
@@ -197,11 +194,9 @@ static bool reconcile_block(struct block_sum *sum, struct item *kept, const stru
 static bool reconcile_value(struct block_set *set, struct item *kept, const struct item *added) {
   int order = kept->value ? strcmp(added->value, kept->value) : -1;
   if (kept->value && order != 0) {
-    uint32_t key = item_key_name(kept);
-    if (item_kind(kept) == ITEM_FUNCTION &&
-        strcmp(names_text(&set->keys, key), schema[KEY_INLINE_TREE].name) == 0)
+    if (item_is_key(set, kept, ITEM_FUNCTION, KEY_INLINE_TREE))
       return false;
-    set->key_uses.items[key].disputed = true;
+    set->key_uses.items[item_key_name(kept)].disputed = true;
   }
   if (order < 0)
     kept->value = arena_copy_string(&set->arena, added->value);

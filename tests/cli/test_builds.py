@@ -80,6 +80,18 @@ class Rule(MergeCase):
                     self.assertBuilds([spell(*old), spell(*new)], builds)
         self.assertBuilds([entries(f"f.llvm.{n}", f"g.llvm.{n}", binary_build_id="ab") for n in (1, 2)], 1)
 
+    def test_lengths_of_blocks_and_inline_trees(self):
+        def host(lengths, **keys):
+            blocks = (block(bid, succ(0, 9), insns=length) for bid, length in lengths.items())
+            return document(function("f", 1, 5, *blocks, **keys), binary_build_id="''")
+
+        self.assertBuilds([host({0: 3, 1: 4}), host({1: 4, 2: 5}), host({0: 0})], 1)
+        self.assertBuilds([host({0: 3, 1: 4}), host({0: 3}), host({1: 5})], 2)
+        table = "pseudo_probe_desc:\n  gs: [ 0x1, 0x2 ]\n  gh: [ 0, 0 ]\n  hs: [ 0x7 ]\n...\n"
+        trees = [host({0: 3}, inline_tree=f"[ {{ g: {g} }} ]").replace("...\n", table) for g in (0, 1)]
+        self.assertBuilds([trees[0], host({0: 3}), trees[0]], 1)
+        self.assertBuilds(trees, 2)
+
     def test_two_odd_hosts_anywhere_in_a_fleet_are_blamed(self):
         rng = random.Random(1)
         hosts = ["".join(rng.sample(STEADY.splitlines(True), 200)) for _ in range(60)]

@@ -212,17 +212,11 @@ static bool resolve_calls(const struct block_set *set, const struct flat_functio
   return ok;
 }
 
-static bool is_key(const struct block_set *set, const struct item *item, enum item_kind kind,
-                   enum key key) {
-  return item->key && item_kind(item) == kind &&
-         strcmp(names_text(&set->keys, item_key_name(item)), schema[key].name) == 0;
-}
-
 static bool resolve_tree(struct block_set *set, struct flat_function *flat,
                          struct value_writer *writer) {
   for (size_t i = 0; i < flat->item_count; i++) {
     struct item *item = &flat->items[i];
-    if (!is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE))
+    if (!item_is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE))
       continue;
     writer->out.length = 0;
     if (!probe_tree_resolve(item->value, &set->probe_table, &writer->out)) {
@@ -241,11 +235,11 @@ static void drop_probes(const struct block_set *set, struct flat_function *flat)
   size_t kept = 0;
   for (size_t i = 0; i < flat->item_count; i++) {
     const struct item *item = &flat->items[i];
-    if (!is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE) &&
-        !is_key(set, item, ITEM_BLOCK, KEY_PROBES) &&
-        !is_key(set, item, ITEM_CALL, KEY_CALL_PROBE) &&
-        !is_key(set, item, ITEM_CALL, KEY_CALL_PROBE_NODE) &&
-        !is_key(set, item, ITEM_CALL, KEY_CALL_INDIRECT))
+    if (!item_is_key(set, item, ITEM_FUNCTION, KEY_INLINE_TREE) &&
+        !item_is_key(set, item, ITEM_BLOCK, KEY_PROBES) &&
+        !item_is_key(set, item, ITEM_CALL, KEY_CALL_PROBE) &&
+        !item_is_key(set, item, ITEM_CALL, KEY_CALL_PROBE_NODE) &&
+        !item_is_key(set, item, ITEM_CALL, KEY_CALL_INDIRECT))
       flat->items[kept++] = *item;
   }
   flat->item_count = kept;
