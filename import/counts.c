@@ -110,7 +110,7 @@ void counts_add_traces(struct counts *counts, const struct binary *binary,
   if (header->samples)
     counts->plain_uses[SAMPLE_USED] = count_add(counts->plain_uses[SAMPLE_USED], profile->weight);
   *(header->samples ? &counts->plain_source : &counts->stack_source) = header->source;
-  counts->preaggregated_source = header->source;
+  counts->preaggregated_source = counts->unproven_source = header->source;
   counts->preaggregated_records += profile->trace_count;
 }
 
@@ -135,6 +135,9 @@ void counts_join(struct counts *into, struct counts *from) {
   into->decoder_errors += from->decoder_errors;
   if (!into->preaggregated_source)
     into->preaggregated_source = from->preaggregated_source;
+  into->has_unproven_data |= from->has_unproven_data;
+  if (!into->unproven_source)
+    into->unproven_source = from->unproven_source;
   if (!into->stack_source)
     into->stack_source = from->stack_source;
   if (!into->plain_source)

@@ -57,8 +57,10 @@ struct counts {
   /* A file with branch stacks, and one with samples in the binary but no stack. Not owned. */
   const char *stack_source, *plain_source;
   const char
-      *preaggregated_source; /* Such a file, whose records are among the stacks or samples. */
-  ARRAY(bool) pids_seen;     /* For each --pid. */
+      *preaggregated_source;   /* Such a file, whose records are among the stacks or samples. */
+  const char *unproven_source; /* A file in which no build-id vouches for the binary. */
+  bool has_unproven_data;      /* Some such file is a perf.data. */
+  ARRAY(bool) pids_seen;       /* For each --pid. */
   uint64_t preaggregated_records, lost_records, decoder_errors;
 };
 

@@ -85,6 +85,10 @@ static bool finish(struct recording *recording, uint64_t line, struct error *err
                "; or perf lost its mapping among other records, and needs larger buffers (-m)");
     return false;
   }
+  if (sampled && !recording->identity.proven) {
+    counts->unproven_source = recording->file;
+    counts->has_unproven_data = line == 0;
+  }
   if (!sampled)
     strings_add_format(recording->warnings, "%s: warning: no sample lies in the binary %s",
                        recording->file, recording->settings->binary->path);

@@ -7,6 +7,9 @@
 
 /* The first release that was seen to read `T`, `S` and `E` records. */
 enum { RELEASE_WITH_TRACES = 22 };
+/* Errors of the hardware put fewer addresses inside instructions than this, or less than one part
+ * in so many of the weight. */
+enum { FEWEST_MISPLACED = 5, MISPLACED_PARTS = 100 };
 
 static const char *const reasons[SAMPLE_USES] = {
     [DROPPED_OTHER_EVENT] = "of another event",
@@ -182,6 +185,26 @@ static bool check_format(const struct counts *counts, const struct import_settin
   return true;
 }
 
+/* Without a build-id, only the code can show another build. The kernel patches its own. */
+static bool check_placement(const struct counts *counts, const struct import_settings *settings,
+                            const struct symbolize_report *report, string_list *warnings,
+                            struct error *err) {
+  if (!counts->unproven_source || settings->ignore_build_id || is_kernel(settings->binary) ||
+      report->misplaced < FEWEST_MISPLACED ||
+      report->misplaced_weight < report->inside / MISPLACED_PARTS)
+    return true;
+  /* Scripts write plain samples as text too, with any address within a block. BOLT takes those. */
+  bool is_sure = counts->stack_source || counts->has_unproven_data;
+  error_at(err, counts->unproven_source, 0,
+           "%s%" PRIu64 " addresses lie inside instructions of %s, so another build %s; give the "
+           "binary that was recorded, or pass --ignore-build-id",
+           is_sure ? "" : "warning: ", report->misplaced, settings->binary->path,
+           is_sure ? "ran" : "may have run");
+  if (!is_sure)
+    strings_add(warnings, err->message);
+  return !is_sure;
+}
+
 /* Branch stacks are converted even if the output is pre-aggregated text, since only that shows
  * whether they fit the code. Sets `*fdata`, which may stay NULL unless it is the output. */
 static bool convert(struct counts *counts, const struct import_settings *settings,
@@ -190,16 +213,17 @@ static bool convert(struct counts *counts, const struct import_settings *setting
   const char *file = counts->stack_source ? counts->stack_source : counts->plain_source;
   if (!to_fdata && (!counts->stack_source || settings->code_problem))
     return true;
-  struct symbolize_options options = {settings->threads,
-                                      !settings->quiet && !settings->code_problem, &counts->memory};
+  bool reads_code = (!settings->quiet || counts->unproven_source) && !settings->code_problem;
+  struct symbolize_options options = {settings->threads, reads_code, &counts->memory};
   if (!(*fdata = symbolize(traces, settings->binary, options, report, err)))
     return !to_fdata;
   if (traces->header.samples)
     drop(counts->plain_uses, DROPPED_NO_FUNCTION, report->outside);
   if (settings->ignore_build_id)
     report->false_sources = 0;
-  return !(counts->stack_source || counts->preaggregated_source) ||
-         symbolize_check(report, file, settings->binary, warnings, err);
+  return (!(counts->stack_source || counts->preaggregated_source) ||
+          symbolize_check(report, file, settings->binary, warnings, err)) &&
+         check_placement(counts, settings, report, warnings, err);
 }
 
 struct profile *result_build(struct counts *counts, const struct import_settings *settings,

@@ -95,6 +95,15 @@ static bool count_as(struct symbolizer *symbolizer, const struct trace *trace, b
   return inside;
 }
 
+static void note_if_misplaced(struct symbolize_report *report, const struct cfg *cfg,
+                              uint64_t offset, uint64_t count) {
+  uint32_t instruction = cfg_instruction_containing(cfg, offset);
+  if (instruction == CFG_NONE || cfg->instructions[instruction].offset == offset)
+    return;
+  report->misplaced++;
+  report->misplaced_weight = count_add(report->misplaced_weight, count);
+}
+
 static void add_sample(struct symbolizer *symbolizer, const struct trace *trace) {
   struct place place = place_of(symbolizer->binary, trace, 0);
   if (!count_as(symbolizer, trace, place.function != NO_FUNCTION))
@@ -104,6 +113,7 @@ static void add_sample(struct symbolizer *symbolizer, const struct trace *trace)
   if (!symbolizer->functions[place.function].needs_graph)
     return;
   const struct cfg *cfg = binary_cfg(symbolizer->binary, place.function);
+  note_if_misplaced(symbolizer->report, cfg, place.offset, trace->count);
   uint32_t block = cfg_block_containing(cfg, place.offset);
   if (block != CFG_NONE)
     symbolizer->functions[original.function].bytes +=
@@ -133,6 +143,7 @@ static bool walk_graph(struct symbolizer *symbolizer, struct place start, uint64
   if (start.offset > end || symbolizer->binary->functions.items[start.function].is_stub)
     return start.offset <= end;
   const struct cfg *cfg = binary_cfg(symbolizer->binary, start.function);
+  note_if_misplaced(symbolizer->report, cfg, end, count);
   uint32_t first = cfg_block_containing(cfg, start.offset), last = cfg_block_containing(cfg, end);
   if (cfg->is_skipped || first == CFG_NONE || last == CFG_NONE)
     return false;
@@ -308,12 +319,12 @@ struct profile *symbolize(const struct profile *source, const struct binary *bin
                                                               sizeof *symbolizer.functions)};
   struct profile *result = NULL;
   if (!binary->bolted || (symbolizer.bat = bat_read(binary, &arena, err))) {
-    if (!source->header.samples || options.wants_density)
+    if (!source->header.samples || options.reads_code)
       decode_functions(&symbolizer, source, options.threads);
     for (size_t i = 0; i < source->trace_count; i++)
       if (source->header.samples == (source->traces[i].kind == TRACE_SAMPLE))
         (source->header.samples ? add_sample : add_trace)(&symbolizer, &source->traces[i]);
-    if (options.wants_density)
+    if (options.reads_code)
       report->density = measure_density(&symbolizer);
     result = finish(source, &symbolizer);
   }

@@ -15,6 +15,8 @@ struct symbolize_report {
   uint64_t fall_throughs, mismatches;
   /* Distinct records whose branch starts in a function, and those where the code has no branch. */
   uint64_t sources, false_sources;
+  /* Distinct samples or fall-throughs that end inside an instruction, and their counts. */
+  uint64_t misplaced, misplaced_weight;
   /* How often the samples cover each byte of a function, on average: the least such figure among
    * the best-covered functions that hold 99% of the weight. 0 if it is not known. */
   double density;
@@ -25,7 +27,7 @@ struct symbolize_report {
 
 struct symbolize_options {
   unsigned threads;          /* 0 for all cores. */
-  bool wants_density;        /* For plain samples, only this needs the code. */
+  bool reads_code;           /* Plain samples need the code only for `density` and `misplaced`. */
   struct record_sum *memory; /* Memory records, which move into the result; or NULL. */
 };
 

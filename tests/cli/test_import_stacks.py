@@ -96,6 +96,26 @@ class BranchStacks(ImportCase):
             self.assertIn("has no branch instruction", self.refusal(other, mmap + main, *options))
         self.assertIn("do not fit the code", self.run_import(other, mmap + main, "--ignore-build-id").stderr)
 
+    def test_a_small_edit_shows_without_a_build_id(self):
+        perf.need_x86()
+        for folder, edit in (("old", ""), ("new", "nop")):
+            self.write(f"{folder}/a.s", f".globl f\n.type f,@function\nf: {edit}\n.rept 20; inc %eax; .endr\n"
+                                        ".size f,.-f\n")
+            self.command(tool("gcc"), "-nostdlib", "-no-pie", "-Wl,-q,-e,f", f"{folder}/a.s", "-o", f"{folder}/app")
+        old, new = self.dir / "old/app", self.dir / "new/app"
+        start = perf.symbols(old)["f"]
+        ends = range(start + 2, start + 40, 2)
+        event = perf_data.Event()
+        inputs = {"pipe": (perf_data.pipe_form([event], event.mappings(old) + b"".join(map(event.sample, ends))), 2),
+                  "preaggregated": ("".join(f"F {start:x} {end:x} 1\nB 0 {start:x} 1 0\n" for end in ends), 2),
+                  "text": (perf.mapping(old) + "".join(map(perf.sample, ends)), 0)}
+        for name, (content, status) in inputs.items():
+            self.write(name, content)
+            self.assertIn("19 addresses lie inside instructions",
+                          self.boltprof("import", "-q", "--binary", new, name, status=status).stderr)
+            for options in (["--binary", old], ["--binary", new, "--ignore-build-id"]):
+                self.assertEqual(self.boltprof("import", "-q", *options, name).stderr, "")
+
     def test_a_computed_goto_to_the_next_instruction(self):
         perf.need_x86()
         self.write("goto.s", ".globl f\n.type f,@function\nf: push %rbx; test %edi,%edi; jz 2f; jmp *%rsi\n"
