@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "binary/cfg.h"
 #include "binary/code/decode.h"
+#include "binary/code/far_jumps.h"
 #include "binary/elf_relocations.h"
 #include "binary/elf_symbols.h"
 #include "binary/unwind.h"
@@ -136,6 +137,7 @@ bool binary_prepare_code(struct binary *binary, struct error *err) {
     return error_at(err, binary->path, 0,
                     "there is no symbol table; give the binary before stripping");
   elf_relocations_read(binary);
+  far_jumps_find(binary);
   binary->tables->graphs = allocate(binary->functions.count, sizeof *binary->tables->graphs);
   return binary->machine != EM_AARCH64 ||
          libraries_load(&binary->tables->call, LIBRARY_CAPSTONE, err);
@@ -171,6 +173,7 @@ void binary_close(struct binary *binary) {
   free(tables->names.items);
   index_free(&tables->name_index);
   free(tables->labels.items);
+  free(tables->far_jumps.items);
   free(tables->islands.items);
   free(tables->unwind_entries.items);
   free(tables->relative_data.items);

@@ -27,6 +27,11 @@ struct label {
       pointer; /* The address of the data that points there; 0 if BOLT makes it an entry point. */
 };
 
+/* Bytes that look like a jump into the middle of another function. */
+struct far_jump {
+  uint64_t target, source;
+};
+
 /* Data among AArch64 code. */
 struct island {
   uint64_t address, end;
@@ -49,6 +54,7 @@ struct binary_tables {
 
   /* These are sorted by their first member, for first_from(). */
   ARRAY(struct label) labels;
+  ARRAY(struct far_jump) far_jumps;
   ARRAY(struct island) islands;
   ARRAY(struct unwind_entry) unwind_entries;
   ARRAY(uint64_t) relative_data; /* Where data holds a distance to code, by the relocations. */

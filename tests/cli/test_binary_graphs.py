@@ -33,6 +33,18 @@ class Graphs(Case):
         self.command(tool("gcc"), "-O2", "-static", "-Wl,-q", "main.c", "-o", "static")
         self.assert_like_bolt("static", 500)
 
+    def test_jumps_into_a_function_from_near_and_far(self):
+        for compiler, jump, branch in (("gcc", "jmp", "je"), ("aarch64-linux-gnu-gcc", "b", "b.eq")):
+            bodies = {"early": f"{branch} 1f; {jump} 2f", "gap": ".rept 5000; nop; .endr; ret",
+                      "before": f"{jump} 3f", "main": "nop; 1: nop; 2: nop; 3: nop; 4: nop; 5: ret",
+                      "after": f"{branch} 4b; ret", "gap2": ".rept 5000; nop; .endr; ret", "late": f"{jump} 5b"}
+            self.write("a.s", "".join(f".globl {name}; .type {name}, %function; {name}: {body}; .size {name},.-{name}\n"
+                                      for name, body in bodies.items()))
+            self.command(tool(compiler), "-Wl,-q", "a.s")
+            main, = (graph for graph in self.graphs("a.out").values() if graph.name == "main")
+            self.assertEqual([block.is_entry for block in main.blocks.values()], [True] * 6)
+            self.assert_like_bolt("a.out", 7)
+
     def test_rust(self):
         self.write("main.rs", 'fn main() { println!("{:?}", std::env::args().collect::<Vec<_>>()); }')
         self.command(tool("rustc"), "-O", "-Clink-arg=-Wl,-q", "main.rs")

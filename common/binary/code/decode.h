@@ -13,11 +13,6 @@ bool x86_decode(const struct binary *binary, const unsigned char *bytes, size_t 
 bool aarch64_decode(const unsigned char *bytes, size_t count, uint64_t address,
                     struct instruction *found);
 
-/* The first address from `from` on, and before `to`, whose bytes would be a jump or branch into the
- * `size` bytes after `start` if an instruction began there; or `to`. `bytes` lie at `from`. */
-uint64_t x86_find_jump(const unsigned char *bytes, uint64_t from, uint64_t to, uint64_t start,
-                       uint32_t size);
-
 /* If a PLT stub starts at `address`, each sets `*slot` to the GOT slot that it jumps through. They
  * return how far on the next one may start. */
 unsigned x86_plt_stub(const struct binary *binary, uint64_t address, uint64_t *slot);

@@ -1,16 +1,16 @@
 /* Decodes a function from its first byte to its last, as BOLT does, and finds what refers into it.
  *
  * BOLT decodes the whole binary to learn of jumps into the middle of a function. That is most of
- * its cost, and they come from two places only: a function's own fragments, and assembly code that
- * shares a body with a function next to it. So only those are searched. */
+ * its cost. We decode only the function's own fragments, and those functions whose bytes look like
+ * such a jump: see far_jumps.c. */
 #include "binary/code/disassembly.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-/* In bytes: how far from a function we look for jumps into it, and how far before a likely one we
- * start to decode. */
-enum { NEIGHBOURHOOD = 1024, RUN_UP = 32 };
+/* In bytes: how far x86's short jumps reach, and how far before a likely jump we start to decode.
+ */
+enum { SHORT_REACH = 130, RUN_UP = 32 };
 
 uint32_t instruction_before(const struct instruction *instructions, size_t count, uint64_t offset) {
   size_t low = 0, high = count;
@@ -185,39 +185,55 @@ static bool enters(const struct disassembly *code, const struct instruction *ins
          disassembly_find(code, instruction->target) != NO_INSTRUCTION;
 }
 
-/* A quick look at the neighbour's bytes, which spares decoding nearly every one. */
-static bool may_enter(const struct disassembly *code, const struct elf_symbol *neighbour) {
+/* The bytes at `source` look like a jump into `code`. If they are one, marks all that their
+ * function has. */
+static void follow_jump(const struct family *members, struct disassembly *code, uint64_t source) {
   const struct binary *binary = code->binary;
-  const unsigned char *bytes = binary_code(binary, neighbour->address, neighbour->code_size);
-  uint64_t at = MAX(neighbour->address, code->address - MIN(code->address, NEIGHBOURHOOD));
-  uint64_t end =
-      MIN(neighbour->address + neighbour->code_size, code->address + code->size + NEIGHBOURHOOD);
-  for (bool x86 = binary->machine == EM_X86_64; bytes && at < end; at += x86 ? 2 : 4) {
-    if (x86)
-      at = x86_find_jump(bytes + (at - neighbour->address), at, end, code->address, code->size);
-    struct instruction found;
-    if (at < end && decode(binary, bytes + (at - neighbour->address), end - at, at, &found) &&
-        enters(code, &found) && seems_to_start(binary, neighbour, at))
-      return true;
-  }
-  return false;
+  uint32_t function = binary_function_at(binary, source);
+  if (function == NO_FUNCTION || family_member_at(members, source))
+    return;
+  const struct elf_symbol *symbol = &binary->functions.items[function];
+  const unsigned char *bytes = binary_code(binary, symbol->address, symbol->code_size);
+  uint64_t offset = source - symbol->address;
+  struct instruction found;
+  if (!bytes || offset >= symbol->code_size ||
+      !decode(binary, bytes + offset, symbol->code_size - offset, source, &found) ||
+      !enters(code, &found) || (code->marks[disassembly_find(code, found.target)] & MARK_ENTRY) ||
+      !seems_to_start(binary, symbol, source))
+    return;
+  struct disassembly other;
+  disassemble(binary, function, &other);
+  for (size_t i = 0; i < other.instructions.count; i++)
+    if (enters(code, &other.instructions.items[i]))
+      disassembly_mark(code, other.instructions.items[i].target, MARK_ENTRY);
+  disassembly_free(&other);
 }
 
-static void mark_neighbours_jumps(const struct family *members, struct disassembly *code) {
-  const elf_symbol_list *functions = &code->binary->functions;
-  size_t first = elf_symbols_up_to(functions, code->address - MIN(code->address, NEIGHBOURHOOD));
-  size_t end = elf_symbols_up_to(functions, code->address + code->size + NEIGHBOURHOOD);
-  for (size_t f = first - (first > 0); f < end; f++) {
-    if (family_member_at(members, functions->items[f].address) ||
-        !may_enter(code, &functions->items[f]))
-      continue;
-    struct disassembly neighbour;
-    disassemble(code->binary, (uint32_t)f, &neighbour);
-    for (size_t i = 0; i < neighbour.instructions.count; i++)
-      if (enters(code, &neighbour.instructions.items[i]))
-        disassembly_mark(code, neighbour.instructions.items[i].target, MARK_ENTRY);
-    disassembly_free(&neighbour);
+/* Any two bytes are too likely to look like a short jump for far_jumps.c to list them all. */
+static void follow_short_jumps(const struct family *members, struct disassembly *code,
+                               uint64_t from, uint64_t to) {
+  enum { SHORT_JUMP = 0xEB, SHORT_BRANCH = 0x70 };
+  for (uint64_t at = from; at < to; at++) {
+    size_t count = 0;
+    const unsigned char *bytes = binary_bytes(code->binary, at, &count);
+    for (; bytes && count >= 2 && at < to; at++, bytes++, count--)
+      if ((bytes[0] == SHORT_JUMP || (bytes[0] & 0xF0) == SHORT_BRANCH) &&
+          disassembly_contains(code, at + 2 + (uint64_t)(int8_t)bytes[1]))
+        follow_jump(members, code, at);
   }
+}
+
+static void mark_jumps_from_outside(const struct family *members, struct disassembly *code) {
+  const struct binary_tables *tables = code->binary->tables;
+  for (size_t i = FIRST_FROM(tables->far_jumps, code->address);
+       i < tables->far_jumps.count && disassembly_contains(code, tables->far_jumps.items[i].target);
+       i++)
+    follow_jump(members, code, tables->far_jumps.items[i].source);
+  if (code->binary->machine != EM_X86_64)
+    return;
+  uint64_t end = code->address + code->size;
+  follow_short_jumps(members, code, code->address - MIN(code->address, SHORT_REACH), code->address);
+  follow_short_jumps(members, code, end, end + SHORT_REACH);
 }
 
 void family_mark_references(struct family *members) {
@@ -230,7 +246,7 @@ void family_mark_references(struct family *members) {
         mark_target(members, code, instruction);
     }
     mark_labels(code);
-    mark_neighbours_jumps(members, code);
+    mark_jumps_from_outside(members, code);
     mark_landing_pads(members, code);
   }
 }

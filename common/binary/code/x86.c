@@ -89,33 +89,6 @@ bool x86_decode_fully(const struct binary *binary, const unsigned char *bytes, s
                                                           &found->decoded, found->operands));
 }
 
-uint64_t x86_find_jump(const unsigned char *bytes, uint64_t from, uint64_t to, uint64_t start,
-                       uint32_t size) {
-  enum {
-    SHORT_JUMP = 0xEB,
-    NEAR_JUMP = 0xE9,
-    SHORT_BRANCH = 0x70,
-    NEAR_BRANCH = 0x80,
-    ESCAPE = 0x0F
-  };
-  for (uint64_t at = from; at + 2 <= to; at++, bytes++) {
-    if (at + 2 + (uint64_t)(int8_t)bytes[1] - start - 1 < size - 1 &&
-        (bytes[0] == SHORT_JUMP || (bytes[0] & 0xF0) == SHORT_BRANCH))
-      return at;
-    int32_t distance;
-    if (at + 5 > to)
-      continue;
-    memcpy(&distance, bytes + 1, sizeof distance);
-    if (at + 5 + (uint64_t)distance - start - 1 >= size - 1)
-      continue;
-    if (bytes[0] == NEAR_JUMP)
-      return at;
-    if ((bytes[0] & 0xF0) == NEAR_BRANCH && at > from && bytes[-1] == ESCAPE)
-      return at - 1;
-  }
-  return to;
-}
-
 /* The jump may follow `endbr64` and, from mold, a load of the stub's number. */
 unsigned x86_plt_stub(const struct binary *binary, uint64_t address, uint64_t *slot) {
   size_t count;
