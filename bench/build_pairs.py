@@ -127,7 +127,7 @@ PAIRS = [
     *interpreter_pairs(partial(with_older, "interpreter", "PYTHON_VERSIONS", "3.8.8"), "3.8.8", "3.8.15", False),
     Pair("boltprof-show, 20 commits apart", project, "gcc-0", "gcc-10", "run", project_job),
     Pair("boltprof-show, gcc to clang", project, "gcc-10", "clang", "run", project_job),
-    *(Pair(f"Rust, {change}", partial(made, "built-rust", make_rust), "a", new, "run", lambda: [TEXT])
+    *(Pair(f"Rust, {change}", partial(made, "built-rust", make_rust), "a", new, "run", lambda: [TEXT], new == "lto")
       for change, new in (("other symbol hashes", "b"), ("to full LTO", "lto"))),
     *(Pair(f"AArch64, zlib's enough, -O2 to -{new}", partial(made, "built-aarch64", make_aarch64), "O2", new, "run", None)
       for new in ("O3", "Os")),

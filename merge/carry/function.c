@@ -156,16 +156,20 @@ static void write_indirect_call(struct writer *self, struct carried_record recor
 static void write_call(struct writer *self, uint32_t n, uint32_t at, struct link_count count,
                        uint32_t *ranks) {
   const struct body *body = &self->pairing.bodies[NEW];
-  const struct cfg *cfg = body->parts.items[body->nodes.items[n].part].cfg;
+  const struct body_part *part = &body->parts.items[body->nodes.items[n].part];
+  const struct cfg *cfg = part->cfg;
   const struct instruction *call = &cfg->instructions[at];
   struct carried_record record = {cfg->function, NO_FUNCTION, call->offset};
   uint32_t unit = self->pairing.units[NEW].node_units[n];
-  if (call->is_indirect && unit != CFG_NONE) {
-    write_indirect_call(self, record, unit, ranks[unit]++, count.count);
-  } else if (!call->is_indirect) {
+  uint32_t rank = call->is_indirect && unit != CFG_NONE ? ranks[unit]++ : 0;
+  if (call->is_indirect)
+    record.to = known_callee(part, at);
+  else
     aim_at(&record, cfg->binary, call->target);
+  if (!call->is_indirect || record.to != NO_FUNCTION)
     write_record(self, record, count);
-  }
+  else if (unit != CFG_NONE)
+    write_indirect_call(self, record, unit, rank, count.count);
 }
 
 static void write_branches(struct writer *self, uint32_t n, uint32_t *ranks) {

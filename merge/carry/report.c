@@ -21,6 +21,17 @@ void carry_report_drop(struct carry_report *report, const char *name, uint64_t w
   report->losses.items[id].weight = count_add(report->losses.items[id].weight, weight);
 }
 
+static uint64_t total_weight(const struct carry_report *report) {
+  uint64_t total = 0;
+  for (int i = 0; i < OUTCOMES; i++)
+    total = count_add(total, report->weights[i]);
+  return total;
+}
+
+bool carry_report_lost_nearly_all(const struct carry_report *report) {
+  return report->weights[OUTCOME_DROPPED] > count_scale(total_weight(report), 9, 10);
+}
+
 static int compare_losses(const void *left, const void *right) {
   const struct loss *a = left, *b = right;
   return a->weight != b->weight ? COMPARE(b->weight, a->weight) : strcmp(a->name, b->name);
@@ -29,9 +40,7 @@ static int compare_losses(const void *left, const void *right) {
 void carry_report_print(struct carry_report *report, const char *what, const char *target,
                         string_list *messages) {
   static const char *const words[OUTCOMES] = {"copied", "matched", "estimated", "dropped"};
-  uint64_t total = 0;
-  for (int i = 0; i < OUTCOMES; i++)
-    total = count_add(total, report->weights[i]);
+  uint64_t total = total_weight(report);
   struct text line = {0};
   text_add_format(&line, "carried %s onto %s: of a weight of %s", what, target,
                   figure_count(total).text);

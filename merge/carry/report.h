@@ -28,6 +28,8 @@ void carry_report_add(struct carry_report *report, enum carry_outcome outcome, u
 /* Counts a function's weight as dropped. `reason` outlives the report. */
 void carry_report_drop(struct carry_report *report, const char *name, uint64_t weight,
                        const char *reason);
+/* True if over nine tenths of the weight were dropped. */
+bool carry_report_lost_nearly_all(const struct carry_report *report);
 /* Adds "carried WHAT onto TARGET: ..." and the heaviest losses to `messages`. The report can then
  * only be freed. */
 void carry_report_print(struct carry_report *report, const char *what, const char *target,

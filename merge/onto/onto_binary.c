@@ -153,8 +153,8 @@ static struct profile *carry_sums(struct onto_binary *onto, struct binary_sums *
   }
   profile_free(own);
   bool saturated = builder_finish(&builder, result);
-  if (ok && carried > 0 && result->weight == 0 && onto->report.weights[OUTCOME_DROPPED] > 0)
-    ok = error_set(err, "%s has no function like those that ran; is it the same program?",
+  if (ok && !target.own && carry_report_lost_nearly_all(&onto->report))
+    ok = error_set(err, "%s has almost no function like those that ran; is it the same program?",
                    target.binary->path);
   if (!ok) {
     profile_free(result);

@@ -21,7 +21,7 @@ def preaggregated(machine, binary, *arguments):
         subprocess.run([f"qemu-{machine}", "-singlestep", "-d", "exec,nochain", "-D", log.name, binary, *arguments],
                        check=True, stdout=subprocess.DEVNULL)
         addresses = (int(line.split("/")[1], 16) for line in log if line.startswith("Trace"))
-        start = last = next(addresses)
+        start = last = next(address for address in addresses if address in following)  # After the loader.
         for address in addresses:
             if last in branches and address != following.get(last):
                 counts[f"F {start:x} {last:x} {{}}\n"] += 1

@@ -21,10 +21,16 @@ def of(counts, name):
     return {key: n for key, n in counts.items() if len(key) == 6 and key[0] == "1" and key[1].split(".cold")[0] == name}
 
 
+def without_returns(records):
+    """A profile made from branches has no edge from a call that ends its block to the next block."""
+    calls = {key[1:3] for key in records if key[1] != key[4] and key[5] == "0" and ".cold" not in key[4]}
+    return Counter({key: n for key, n in records.items() if key[1] != key[4] or key[1:3] not in calls})
+
+
 class Releases:
     """Both releases of a program, with the true profile of each."""
 
-    flags = ()
+    flags = ("-static", "-fno-pie")
 
     @classmethod
     def setUpClass(cls):
@@ -33,7 +39,7 @@ class Releases:
         cls.addClassCleanup(shutil.rmtree, cls.folder)
         for release in (1, 2):
             path = cls.folder / f"r{release}"
-            subprocess.run([tool(f"{cls.machine}-linux-gnu-gcc"), "-O2", "-static", "-nostdlib", "-fno-pie",
+            subprocess.run([tool(f"{cls.machine}-linux-gnu-gcc"), "-O2", "-nostdlib",
                             "-freorder-blocks-and-partition", f"-DRELEASE={release}", *cls.flags, SOURCE, "-o", path],
                            check=True, capture_output=True)
             path.with_suffix(".txt").write_text(preaggregated(cls.machine, path))
@@ -52,7 +58,7 @@ class Releases:
             counts, truth = fdata_counts(self.carry(old, new).stdout), self.truth(new)
             for name in ["unchanged", "inlines", "splits", "flips", "dispatches", *renamed]:
                 with self.subTest(old=old, function=name):
-                    carried, true = Counter(of(counts, name)), Counter(of(truth, name))
+                    carried, true = (without_returns(of(each, name)) for each in (counts, truth))
                     self.assertGreater(true.total(), 200)
                     self.assertGreater((carried & true).total(), 0.93 * max(true.total(), carried.total()))
 
@@ -95,6 +101,11 @@ class X86(Releases, Case):
         self.assertIn(max((key for key in counts if key[1] == "flips"), key=counts.get), samples(2))
         self.assertTrue(any(key[1] == "new_name" for key in counts))
 
+    def test_another_program_is_an_error(self):
+        lines = [line for line in (self.folder / "r1.fdata").read_text().splitlines(True)
+                 if line.startswith("1 removed ")]
+        self.assertIn("is it the same program?", self.carry(1, 2, self.write("in", "".join(lines)), status=2).stderr)
+
     def test_huge_counts_do_not_overflow(self):
         done = self.carry(1, 2, f"--weighted-input=1e15,{self.folder / 'r1.fdata'}")
         counts, truth = of(fdata_counts(done.stdout), "flips"), of(self.truth(2), "flips")
@@ -108,7 +119,12 @@ class X86(Releases, Case):
 
 
 class WithSourceLines(Releases, Case):
-    machine, flags = "x86_64", ("-g",)
+    machine, flags = "x86_64", (*Releases.flags, "-g")
+
+
+class ThroughTheGot(Releases, Case):
+    machine = "x86_64"
+    flags = ("-fPIC", "-fno-plt", "-Wa,-mrelax-relocations=no", "-pie", "-Wl,--no-relax,-Ttext-segment=0x400000")
 
 
 class AArch64(Releases, Case):

@@ -10,6 +10,14 @@ uint32_t direct_callee(const struct cfg *cfg, const struct instruction *instruct
   return symbol->address == instruction->target && !symbol->is_fragment ? callee : NO_FUNCTION;
 }
 
+uint32_t known_callee(const struct body_part *part, uint32_t index) {
+  const struct instruction *instruction = &part->cfg->instructions[index];
+  if (instruction->kind == INSTRUCTION_CALL && instruction->is_indirect &&
+      part->shapes[index].symbol)
+    return binary_find_function(part->cfg->binary, part->shapes[index].symbol);
+  return direct_callee(part->cfg, instruction);
+}
+
 void body_add(struct body *body, const struct binary *binary, uint32_t function, uint32_t caller,
               uint32_t call) {
   uint32_t owner = (uint32_t)body->parts.count, next = function;

@@ -64,4 +64,6 @@ void body_free(struct body *body);
 /* The function that a direct call or tail call enters at its start, or NO_FUNCTION. Jumps between
  * a function and its fragments are no calls. */
 uint32_t direct_callee(const struct cfg *cfg, const struct instruction *instruction);
+/* The same, but also for a call through the GOT, as Rust and -fno-plt make them. */
+uint32_t known_callee(const struct body_part *part, uint32_t instruction);
 #endif

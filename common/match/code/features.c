@@ -79,7 +79,7 @@ static uint64_t reference_key(const struct binary_matching *matching, enum side 
                               const struct body_part *part, uint32_t index) {
   const struct instruction_shape *shape = &part->shapes[index];
   const struct instruction *instruction = &part->cfg->instructions[index];
-  uint32_t callee = direct_callee(part->cfg, instruction);
+  uint32_t callee = known_callee(part, index);
   if (callee != NO_FUNCTION)
     return matching->keys[side][callee];
   if (instruction->is_tail_call && !instruction->is_indirect)

@@ -60,7 +60,7 @@ static void list_sites(struct splicer *self, enum side side) {
   for (uint32_t p = 0; p < body->parts.count; p++) {
     const struct body_part *part = &body->parts.items[p];
     for (uint32_t i = 0; i < part->cfg->instruction_count; i++) {
-      uint32_t callee = direct_callee(part->cfg, &part->cfg->instructions[i]);
+      uint32_t callee = known_callee(part, i);
       if (callee != NO_FUNCTION && part->spliced[i] == CFG_NONE && !is_recursive(body, p, callee))
         add_site(self, side, callee, p, i);
     }
@@ -110,7 +110,8 @@ static bool splice_round(struct splicer *self, const indirect_call_list *seen, s
   list_sites(self, OLD);
   list_sites(self, NEW);
   for (size_t i = 0; seen && i < seen->count; i++)
-    add_site(self, OLD, seen->items[i].callee, CFG_NONE, CFG_NONE);
+    if (known_callee(self->bodies[OLD].parts.items, seen->items[i].instruction) == NO_FUNCTION)
+      add_site(self, OLD, seen->items[i].callee, CFG_NONE, CFG_NONE);
   keep_one_sided(self);
   add_next_calls(self);
   keep_one_sided(self);
