@@ -4,17 +4,6 @@
 
 #include <string.h>
 
-fine_count weight_apply(struct weight weight, uint64_t count) {
-  fine_count product;
-  if (__builtin_mul_overflow(weight.fine, (fine_count)count, &product) || product > FINE_MAX)
-    return FINE_MAX;
-  product = count ? MAX(product, weight.least) : 0;
-  bool ages = (weight.least ? weight.least : weight.fine) < FINE_ONE;
-  fine_count before = count * FINE_ONE;
-  bool stuck = ages && product < before && before - product + count % 2 <= FINE_ONE / 2;
-  return stuck ? product | FINE_STUCK : product;
-}
-
 fine_count count_exact(uint64_t whole, fine_count fine) {
   if (whole || !(fine & FINE_STUCK))
     return fine_add(whole * FINE_ONE, fine);

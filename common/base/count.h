@@ -53,9 +53,12 @@ static inline uint64_t count_scale(uint64_t count, uint64_t part, uint64_t whole
 }
 
 static inline fine_count fine_add(fine_count a, fine_count b) {
-  if (!a || !b)
-    return a | b;
-  fine_count sum = (a & FINE_MAX) + (b & FINE_MAX);
+  fine_count sum = a + b;
+  if (__builtin_expect(!((uint64_t)(a >> 127) | (uint64_t)(b >> 127) | (uint64_t)(sum >> 127)),
+                       1) ||
+      !a || !b)
+    return sum;
+  sum = (a & FINE_MAX) + (b & FINE_MAX);
   return sum < FINE_MAX ? sum : FINE_MAX;
 }
 
@@ -63,8 +66,29 @@ static inline bool weight_is_fractional(struct weight weight) {
   return weight.whole == 0;
 }
 
+/* True if weight_apply() only multiplies: no count is raised to `least`, and none gets stuck. */
+static inline bool weight_is_linear(struct weight weight) {
+  return weight.fine >= weight.least && (weight.fine <= FINE_ONE / 2 || weight.fine >= FINE_ONE);
+}
+
 /* count x weight, exactly, and marked if it is stuck. */
-fine_count weight_apply(struct weight weight, uint64_t count);
+static inline __attribute__((always_inline)) fine_count weight_apply(struct weight weight,
+                                                                     uint64_t count) {
+  fine_count product = weight.fine * count;
+  bool may_overflow = weight.fine >> 87 || count >> 40;
+  if (may_overflow &&
+      (__builtin_mul_overflow(weight.fine, (fine_count)count, &product) || product > FINE_MAX))
+    return FINE_MAX;
+  if (weight_is_linear(weight))
+    return product;
+  fine_count least = weight.least * (count != 0);
+  product = product < least ? least : product;
+  if ((weight.least ? weight.least : weight.fine) >= FINE_ONE)
+    return product;
+  /* One less than what the count loses; it wraps around if that is nothing. */
+  fine_count loss = count * FINE_ONE - product - 1;
+  return loss < FINE_ONE / 2 - count % 2 ? product | FINE_STUCK : product;
+}
 
 /* whole + fine, without the mark: a stuck count comes out just above the integer below it. */
 fine_count count_exact(uint64_t whole, fine_count fine);

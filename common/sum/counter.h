@@ -21,8 +21,8 @@ static inline fine_count *fine_pair_get(fine_pairs *pairs, size_t counter, bool 
   return needed ? &pairs->items[2 * counter] : NULL;
 }
 
-static inline void counter_add(uint64_t counts[2], fine_count *fine, const uint64_t added[2],
-                               struct weight weight) {
+static inline __attribute__((always_inline)) void
+counter_add(uint64_t counts[2], fine_count *fine, const uint64_t added[2], struct weight weight) {
   for (int i = 0; i < 2; i++) {
     if (fine && weight_is_fractional(weight))
       fine[i] = fine_add(fine[i], weight_apply(weight, added[i]));

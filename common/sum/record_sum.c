@@ -63,8 +63,8 @@ static inline __attribute__((always_inline)) void add_pending(struct record_sum 
 }
 
 void record_sum_commit(struct record_sum *sum, struct weight weight) {
-  if (weight_is_fractional(weight))
-    record_sum_fold_pending(sum); /* A fractional weight applies to a record's total. */
+  if (!weight_is_linear(weight))
+    record_sum_fold_pending(sum); /* Such a weight applies to a record's total. */
   if (weight.whole == 1)
     add_pending(sum, WEIGHT_ONE); /* Compiles to a loop without multiplications. */
   else
@@ -73,7 +73,8 @@ void record_sum_commit(struct record_sum *sum, struct weight weight) {
 }
 
 void record_sum_fold_pending(struct record_sum *sum) {
-  uint32_t *places = allocate(sum->slots.count, sizeof *places); /* Each plus one. */
+  ARRAY_EXTEND(sum->places, sum->slots.count);
+  uint32_t *places = sum->places.items; /* Of each slot in `pending`, plus one. */
   uint32_t kept = 0;
   for (size_t i = 0; i < sum->pending.count; i++) {
     struct pending_record record = sum->pending.items[i];
@@ -87,7 +88,8 @@ void record_sum_fold_pending(struct record_sum *sum) {
     first->mispredictions = count_add(first->mispredictions, record.mispredictions);
   }
   sum->pending.count = kept;
-  free(places);
+  for (size_t i = 0; i < kept; i++)
+    places[sum->pending.items[i].slot] = 0;
 }
 
 void record_sum_discard(struct record_sum *sum) {
@@ -152,6 +154,7 @@ void record_sum_free(struct record_sum *sum) {
   free(sum->slots.items);
   free(sum->committed.items);
   free(sum->pending.items);
+  free(sum->places.items);
   free(sum->fine.items);
   *sum = (struct record_sum){0};
 }

@@ -36,6 +36,7 @@ struct record_sum {
    * so its small index stays in the cache, where one index for all would be probed at random. */
   ARRAY(struct index) indexes;
   ARRAY(struct pending_record) pending; /* The current file, in which a slot may repeat. */
+  ARRAY(uint32_t) places; /* Scratch for record_sum_fold_pending(); all 0 between calls. */
   fine_pairs fine;
   unsigned threads; /* How many the finish may use; 0 is one. */
 };
