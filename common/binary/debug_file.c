@@ -19,7 +19,8 @@ void debug_file_close(struct debug_file *file) {
   for (size_t i = 0; i < file->unpacked.count; i++)
     free(file->unpacked.items[i]);
   free(file->unpacked.items);
-  *file = (struct debug_file){NULL, -1};
+  memset(file, 0, sizeof *file);
+  file->fd = -1;
 }
 
 /* With a `checksum`, only a file that has it. */
