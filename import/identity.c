@@ -149,7 +149,7 @@ void identity_check_symbol(struct identity *identity, const struct perf_sample *
     return;
   /* perf's names for the stubs of the PLT are often wrong. */
   const struct elf_symbol *function = elf_symbol_at(&binary->functions, address);
-  if (!function || strstr(function->name, "@PLT") || strstr(function->name, "__BOLT_PSEUDO_") ||
+  if (!function || function->is_stub ||
       has_symbol(binary, function, location, address, names_binary))
     return;
   identity->misfits = identity->refused = true;

@@ -47,14 +47,10 @@ void binary_sums_free(struct binary_sums *sums) {
   free(sums);
 }
 
-static double misfit_share(const struct file_fit *fit) {
-  return fit->stale_share + fit->missing_share;
-}
-
 static bool fits_better(const struct file_fit *a, const struct file_fit *b) {
   if (a->has_same_build_id != b->has_same_build_id)
     return a->has_same_build_id;
-  return misfit_share(a) < misfit_share(b);
+  return file_fit_misfit_share(a) < file_fit_misfit_share(b);
 }
 
 static bool refuse(const struct binary_options *options, const struct file_fit *fit,
@@ -68,7 +64,7 @@ static bool refuse(const struct binary_options *options, const struct file_fit *
                       functions->misfits.items[i].reason);
   error_at(err, file, 0, "it does not fit %s%s: %s of its weight is stale or missing%s; %s",
            options->binaries.count > 1 ? "any binary, not even " : "", fit->binary->path,
-           figure_share(MIN(misfit_share(fit), 1)).text, text_string(&example),
+           figure_share(file_fit_misfit_share(fit)).text, text_string(&example),
            "give the binary that was profiled, or see --skip-bad and --max-stale");
   text_free(&example);
   return false;
@@ -89,7 +85,7 @@ static bool find_best_fit(const struct binary_sums *sums, struct fitted_input *i
     if (!ok)
       return false;
     bool is_unbeatable =
-        misfit_share(&input->fit) == 0 &&
+        file_fit_misfit_share(&input->fit) == 0 &&
         (input->fit.has_same_build_id || !build_id_is_known(input->profile->header.build_id));
     if (is_unbeatable)
       break;

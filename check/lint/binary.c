@@ -69,8 +69,7 @@ static void describe(struct report *report, const struct binary_check *check,
   }
   if (result->exceeds_limit) {
     error_set(&found, "%s of the weight is stale or missing on %s, and --max-stale allows %g%%",
-              figure_share(MIN(fit->stale_share + fit->missing_share, 1)).text, binary->path,
-              check->max_stale);
+              figure_share(file_fit_misfit_share(fit)).text, binary->path, check->max_stale);
     add_finding(report, "stale", SEVERITY_ERROR, found.message);
   }
 }

@@ -69,6 +69,11 @@ const struct elf_symbol *elf_symbol_at(const elf_symbol_list *symbols, uint64_t 
 const struct elf_symbol *binary_symbol_at(const struct binary *binary, uint64_t address);
 /* The index of the function that covers `address`, or NO_FUNCTION. */
 uint32_t binary_function_at(const struct binary *binary, uint64_t address);
+/* The parent of a fragment, and any other function itself. */
+static inline uint32_t binary_whole_function(const struct binary *binary, uint32_t function) {
+  const struct elf_symbol *symbol = &binary->functions.items[function];
+  return symbol->is_fragment ? symbol->parent : function;
+}
 /* The index of the function that has this raw name, or NO_FUNCTION. Every name that BOLT accepts
  * counts: aliases, and both "helper/1" and "helper/file.c/1". */
 uint32_t binary_find_function(const struct binary *binary, const char *name);

@@ -215,9 +215,8 @@ void cfg_free(struct cfg *cfg) {
 }
 
 const struct cfg *binary_cfg(const struct binary *binary, uint32_t function) {
-  const struct elf_symbol *symbol = &binary->functions.items[function];
   if (!atomic_load(&binary->tables->graphs[function]))
-    publish_family(binary, symbol->is_fragment ? symbol->parent : function);
+    publish_family(binary, binary_whole_function(binary, function));
   return atomic_load(&binary->tables->graphs[function]);
 }
 

@@ -39,9 +39,13 @@ bool file_fit(const struct profile *profile, const struct binary *binary, unsign
   return true;
 }
 
+double file_fit_misfit_share(const struct file_fit *fit) {
+  return MIN(fit->stale_share + fit->missing_share, 1);
+}
+
 bool file_fit_exceeds(const struct file_fit *fit, double percent) {
   static const double rounding = 1e-12; /* So that exactly the limit passes. */
-  return 100 * (fit->stale_share + fit->missing_share) > percent * (1 + rounding);
+  return 100 * file_fit_misfit_share(fit) > percent * (1 + rounding);
 }
 
 void file_fit_free(struct file_fit *fit) {

@@ -21,6 +21,8 @@ struct binary *file_fit_open_binary(const char *path, struct error *err);
 /* `profile` and `binary` must outlive the fit, which is to be freed even if this fails. */
 bool file_fit(const struct profile *profile, const struct binary *binary, unsigned threads,
               struct file_fit *fit, struct error *err);
+/* The share of the weight that is stale or missing. */
+double file_fit_misfit_share(const struct file_fit *fit);
 /* True if more than `percent` of the weight is stale or missing. */
 bool file_fit_exceeds(const struct file_fit *fit, double percent);
 void file_fit_free(struct file_fit *fit);

@@ -378,9 +378,6 @@ bool profile_symbolize(struct profile **profile, const struct binary *binary, st
   if (!binary)
     return error_at(err, file, 0,
                     "pre-aggregated text has addresses, not names; give its binary with --binary");
-  if (binary->stripped)
-    return error_at(err, binary->path, 0,
-                    "there is no symbol table; give the binary before stripping");
   struct symbolize_report report;
   struct profile *result = symbolize(*profile, binary, (struct symbolize_options){0}, &report, err);
   bool ok = result && symbolize_check(&report, file, binary, warnings, err);

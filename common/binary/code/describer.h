@@ -30,8 +30,7 @@ void aarch64_describe(struct describer *describer, const struct instruction *ins
 
 /* The function whose first instructions set up the frame that this one uses. */
 static inline const struct elf_symbol *describer_frame_owner(const struct describer *describer) {
-  const struct elf_symbol *functions = describer->cfg->binary->functions.items;
-  const struct elf_symbol *own = &functions[describer->cfg->function];
-  return own->is_fragment ? &functions[own->parent] : own;
+  const struct cfg *cfg = describer->cfg;
+  return &cfg->binary->functions.items[binary_whole_function(cfg->binary, cfg->function)];
 }
 #endif

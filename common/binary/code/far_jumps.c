@@ -8,11 +8,6 @@
 /* x86 opcodes. A branch follows the escape, and has its condition in the low four bits. */
 enum { NEAR_JUMP = 0xE9, NEAR_BRANCH = 0x80, ESCAPE = 0x0F };
 
-static uint32_t head_of(const struct binary *binary, uint32_t function) {
-  const struct elf_symbol *symbol = &binary->functions.items[function];
-  return symbol->is_fragment ? symbol->parent : function;
-}
-
 static void consider(struct binary *binary, uint32_t function, uint64_t source, uint64_t target) {
   const struct elf_symbol *all = binary->functions.items, *last = &all[binary->functions.count - 1];
   if (target - all[function].address < all[function].code_size || target < all->address ||
@@ -20,7 +15,7 @@ static void consider(struct binary *binary, uint32_t function, uint64_t source, 
     return;
   uint32_t entered = binary_function_at(binary, target);
   if (entered != NO_FUNCTION && all[entered].address != target &&
-      head_of(binary, entered) != head_of(binary, function))
+      binary_whole_function(binary, entered) != binary_whole_function(binary, function))
     *ARRAY_PUSH(binary->tables->far_jumps) = (struct far_jump){target, source};
 }
 
