@@ -47,6 +47,17 @@ bool binaries_locate(struct binaries *binaries, const struct settings *settings,
     binaries_free(binaries);
   }
   for (enum side side = OLD; side < SIDES; side++) {
+    const struct binary *binary = binaries->sides[side].binary;
+    if (!binary || !binary->rewritten || !profiles[side]->header.bolted)
+      continue;
+    strings_add_format(
+        warnings,
+        "warning: code is not compared, since the offsets are those of %s before BOLT; "
+        "for that, give the original with fdata",
+        binary->path);
+    binaries_free(binaries);
+  }
+  for (enum side side = OLD; side < SIDES; side++) {
     struct side_binary *own = &binaries->sides[side];
     if (!own->binary)
       continue;

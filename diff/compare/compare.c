@@ -69,6 +69,32 @@ static void compare_code(void *context, size_t job, unsigned thread) {
   change->same_opcodes = likeness != CODE_OTHER;
 }
 
+static enum fit fit_of(const struct locator *locator, uint32_t function) {
+  struct function_counts counts;
+  enum fit fit = locate_function(locator, function, &counts) ? FIT_OK : counts.fit;
+  function_counts_free(&counts);
+  return fit;
+}
+
+/* With one binary, a function has changed if its counts fit on that side and are stale on the
+ * other. */
+static void compare_fits(struct review *review, enum side side) {
+  const struct side_binary *own = &review->binaries->sides[side];
+  enum side other_side = side == OLD ? NEW : OLD;
+  if (!own->binary || match_same_build_id(&review->matching))
+    return;
+  struct locator other;
+  locator_init(&other, review->matching.profiles[other_side], own->binary);
+  for (size_t i = 0; i < review->changes.count; i++) {
+    struct change *change = &review->changes.items[i];
+    if (change->match == MATCH_NAME && change->code != CODE_CHANGED &&
+        fit_of(&other, change->functions[other_side]) == FIT_STALE &&
+        fit_of(&own->locator, change->functions[side]) == FIT_OK)
+      change->code = CODE_CHANGED;
+  }
+  locator_free(&other);
+}
+
 static void test_scale_of_edges(struct review *review, struct scale_test *scale) {
   const struct matching *matching = &review->matching;
   struct edge_comparison edges = {0};
@@ -155,6 +181,8 @@ bool compare_profiles(struct review *review, const struct settings *settings,
   size_t count = review->changes.count;
   if (binaries_both(binaries))
     threads_run(threads_for(settings->threads, count), count, compare_code, review);
+  else
+    compare_fits(review, binaries->sides[OLD].binary ? OLD : NEW);
   edges_measure(review);
   struct scale_test scale = {0};
   (edges_comparable(&review->matching) ? test_scale_of_edges : test_scale_of_weights)(review,

@@ -89,6 +89,21 @@ class Facts(DiffCase):
                     self.assertEqual(report["flipped_branches"], [])
                     self.assertIn("idle", [f["old"] for f in report["functions"] if f["match"]])
 
+    def test_one_binary_shows_the_code_that_the_other_profile_does_not_fit(self):
+        for build, changed in (("edited", {"choose"}), ("first", set())):
+            old, new, *options = pair(build, 90)
+            for option in (options[:2], options[2:]):
+                self.assertEqual(self.changed(self.report(old, new, *option)), changed)
+
+    def test_preaggregated_text_of_a_binary_that_bolt_wrote(self):
+        self.command(llvm_tool("llvm-bolt", 22), binary("first"), "-data", profile("first", 10, "fdata"),
+                     "--enable-bat", "--reorder-blocks=reverse", "-o", "optimised")
+        start = int(re.search(r"(\w+) T main$", self.command(tool("nm"), "optimised").stdout, re.MULTILINE)[1], 16)
+        self.write("a", f"F {start:x} {start + 60:x} 9\nB 0 {start:x} 9 0\n")
+        done = self.boltprof("diff", "--binary=optimised", "a", "a")
+        self.assertIn("no change", done.stdout)
+        self.assertIn("before BOLT", done.stderr)
+
     def test_data_that_moved_is_no_change_of_code(self):
         self.write("loop.c", "int pad[PAD], items[99]; void use(int *); "
                    "int main(void) { for (int *at = items; at < items + 99; at++) use(at); return pad[0]; }")
