@@ -58,6 +58,8 @@ static void describe(struct report *report, const struct binary_check *check,
       .missing_share = fit->missing_share,
       .undecoded_share = (double)fit->functions.undecoded / (double)MAX(fit->functions.weight, 1),
       .mismatch_share = fit->mismatch_share,
+      .bolt_stale_share =
+          (double)fit->functions.simple_stale / (double)MAX(fit->functions.simple, 1),
       .exceeds_limit = file_fit_exceeds(fit, check->max_stale)};
   list_functions(result, fit, check->most_listed);
   find_two_names(report, fit);

@@ -28,6 +28,7 @@ struct binary_report {
   const struct binary *binary;
   char *build_id; /* The file's, or NULL. */
   double stale_share, missing_share, undecoded_share, mismatch_share;
+  double bolt_stale_share; /* Of the functions that BOLT can optimise, as it reports it. */
   bool exceeds_limit;
   ARRAY(struct stale_function) functions; /* The heaviest, */
   size_t function_count;                  /* of so many. */

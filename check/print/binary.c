@@ -3,7 +3,9 @@
 #include "binary/binary.h"
 #include "report/demangle.h"
 #include "report/figures.h"
+
 #include "report/shorten.h"
+#include <math.h>
 
 enum { MOST_FUNCTIONS = 10, NAME_WIDTH = 60 };
 
@@ -56,6 +58,9 @@ void print_binary_report(struct text *out, const struct report *report) {
   text_add_format(&line, "%s of the weight is stale, and %s is in missing functions",
                   share_or_none(result->stale_share, &stale),
                   share_or_none(result->missing_share, &missing));
+  if (fabs(result->bolt_stale_share - result->stale_share) >= 0.01 && result->bolt_stale_share > 0)
+    text_add_format(&line, " (%s stale, as llvm-bolt counts)",
+                    figure_share(result->bolt_stale_share).text);
   add_line(out, 4, &line);
   size_t listed = MIN(result->functions.count, MOST_FUNCTIONS);
   for (size_t i = 0; i < listed; i++) {

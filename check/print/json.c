@@ -75,6 +75,7 @@ static json_object *binary_json(const struct binary_report *result) {
            own_id && result->build_id ? json_flag(build_ids_agree(own_id, result->build_id))
                                       : NULL);
   json_put(map, "stale_share", json_number(result->stale_share));
+  json_put(map, "bolt_stale_share", json_number(result->bolt_stale_share));
   json_put(map, "missing_share", json_number(result->missing_share));
   json_put(map, "undecoded_share", json_number(result->undecoded_share));
   json_put(map, "function_count", json_count(result->function_count));

@@ -7,6 +7,7 @@
 struct verdict {
   enum fit fit;
   char *reason;
+  bool is_simple;
 };
 
 struct judging {
@@ -22,6 +23,9 @@ static void judge(void *context, size_t function, unsigned thread) {
   struct function_counts counts;
   if (!locate_function(&judging->locator, (uint32_t)function, &counts))
     judging->verdicts[function] = (struct verdict){counts.fit, copy_string(counts.reason)};
+  judging->verdicts[function].is_simple =
+      counts.cfg && counts.cfg->is_simple &&
+      !judging->locator.binary->functions.items[counts.cfg->function].is_stub;
   function_counts_free(&counts);
 }
 
@@ -40,9 +44,11 @@ void profile_fit(const struct profile *profile, const struct binary *binary, uns
   *fit = (struct profile_fit){profile->weight};
   for (uint32_t f = 0; f < profile->function_count; f++) {
     struct verdict verdict = judging.verdicts[f];
+    uint64_t weight = profile->functions[f].weight, simple = verdict.is_simple ? weight : 0;
+    fit->simple = count_add(fit->simple, simple);
+    fit->simple_stale = count_add(fit->simple_stale, verdict.fit == FIT_STALE ? simple : 0);
     if (verdict.fit == FIT_OK)
       continue;
-    uint64_t weight = profile->functions[f].weight;
     uint64_t *part = verdict.fit == FIT_STALE     ? &fit->stale
                      : verdict.fit == FIT_MISSING ? &fit->missing
                                                   : &fit->undecoded;

@@ -13,6 +13,9 @@ struct misfit {
 struct profile_fit {
   uint64_t weight; /* The profile's. The next three are parts of it. */
   uint64_t stale, missing, undecoded;
+  /* llvm-bolt takes its percentage of the functions that it can optimise: their weight, and the
+   * stale part of it. */
+  uint64_t simple, simple_stale;
   ARRAY(struct misfit) misfits; /* Those with any weight, heaviest first, then by name. */
   struct arena arena;
 };

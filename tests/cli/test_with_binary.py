@@ -60,6 +60,14 @@ class Check(WithBinary):
         self.assertAlmostEqual(result["stale_share"] + result["missing_share"],
                                sum(all_weights[name] for name in all_weights.keys() - used) / sum(all_weights.values()))
 
+    def test_the_percentage_that_llvm_bolt_prints(self):
+        self.write("old", self.spoiled(self.hot) + f"1 gone 1 1 gone 2 0 {sum(self.weights.values())}\n")
+        done = self.command(llvm_tool("llvm-bolt", 22), self.binary, "--data=old", "-o", "/dev/null")
+        stale, total = map(int, re.search(r"(\d+) out of (\d+) samples", done.stdout + done.stderr).groups())
+        self.assertAlmostEqual(self.check(self.read("old"), status=1)["binary"]["bolt_stale_share"], stale / total)
+        self.assertIn(f"({stale / total:.1%} stale, as llvm-bolt counts)",
+                      self.boltprof("check", "--binary", self.binary, "old", status=1).stdout)
+
     def test_the_limit(self):
         total = sum(self.weights.values())
         text = self.fdata + f"1 gone 1 1 gone 2 0 {total}\n"
