@@ -1,5 +1,8 @@
 /* Two releases of one program, for carrying profiles. It needs no C library, so that an emulator's
  * log of a run stays short. -DRELEASE=1 or 2 */
+#ifndef RELEASE
+#define RELEASE 1
+#endif
 #define APART __attribute__((noipa))
 #if RELEASE == 1
 #define INLINED_LATER APART
@@ -13,9 +16,15 @@
 
 volatile unsigned sink, rounds = 300;
 
-APART void note_a(unsigned value) { sink += value; }
-APART void note_b(unsigned value) { sink ^= value; }
-APART MOVED_TO_FRAGMENT void note_often(unsigned value) { sink -= value; }
+APART void note_a(unsigned value) {
+  sink += value;
+}
+APART void note_b(unsigned value) {
+  sink ^= value;
+}
+APART MOVED_TO_FRAGMENT void note_often(unsigned value) {
+  sink -= value;
+}
 
 APART void unchanged(unsigned value) {
   for (unsigned i = 0; i < value % 5; i++)
@@ -98,7 +107,7 @@ APART void run(void) {
   }
 }
 
-void _start(void) {
+void _start(void) { // NOLINT(bugprone-reserved-identifier): the linker starts here.
   run();
 #if RELEASE == 1
   void (*volatile indirectly)(unsigned) = removed;
