@@ -23,7 +23,7 @@ void *allocated(void *pointer) {
 
 /* Fresh memory is much of a short run's time, and costs far less in huge pages than in small ones.
  * So do the random probes of a large table. */
-enum { LARGE = 1 << 20, LARGEST_COPIED = 32 << 20 };
+enum { MEDIUM = 128 << 10, LARGE = 1 << 20, LARGEST_COPIED = 32 << 20 };
 
 /* Zero bytes, which take no memory until they are touched. */
 static void *allocate_large(size_t bytes) {
@@ -53,6 +53,9 @@ void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size) {
   /* Pages that are never touched cost nothing, while each move stalls every thread. */
   bool leaps = wanted >= LARGE / size && old_bytes < LARGEST_COPIED;
   *capacity = MAX(wanted, leaps ? LARGEST_COPIED / size + 1 : *capacity + *capacity / 2 + 8);
+  /* Likewise for the steps on the way there, each of which would copy into fresh pages. */
+  if (wanted < LARGE / size && wanted >= MEDIUM / size)
+    *capacity = LARGE / size - 1;
   if (leaps) {
     void *moved = allocate(*capacity, size);
     if (items)
