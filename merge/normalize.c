@@ -28,10 +28,6 @@ bool normalizer_scale(struct normalizer *self, size_t position, uint64_t total,
   return true;
 }
 
-static int compare_totals(const void *a, const void *b) {
-  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 void normalizer_settle(struct normalizer *self, const struct listed_file *files,
                        string_list *warnings) {
   uint64_t *totals = allocate(self->count, sizeof *totals);
@@ -39,7 +35,7 @@ void normalizer_settle(struct normalizer *self, const struct listed_file *files,
   for (size_t i = 0; i < self->count; i++)
     if (self->totals[i] > 0)
       totals[count++] = self->totals[i];
-  sort(totals, count, sizeof *totals, compare_totals);
+  sort(totals, count, sizeof *totals, compare_uint64);
   /* Totals differ by factors, so the middle of two is their geometric mean. */
   if (count > 0) {
     uint64_t lower = totals[(count - 1) / 2], upper = totals[count / 2];

@@ -20,12 +20,8 @@ struct clusters {
   uint32_t leader_count;
 };
 
-static int compare_numbers(const void *a, const void *b) {
-  return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static double median(double *numbers, size_t count) {
-  sort(numbers, count, sizeof *numbers, compare_numbers);
+  sort(numbers, count, sizeof *numbers, compare_doubles);
   return numbers[(count - 1) / 2];
 }
 

@@ -3,6 +3,7 @@
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -46,6 +47,14 @@ char *copy_string(const char *string) __attribute__((returns_nonnull));
 void *array_grow(void *items, size_t *capacity, size_t wanted, size_t size)
     __attribute__((returns_nonnull));
 void array_zero(void *items, size_t *count, size_t wanted, size_t size);
+static inline int compare_uint64(const void *a, const void *b) {
+  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static inline int compare_doubles(const void *a, const void *b) {
+  return COMPARE(*(const double *)a, *(const double *)b);
+}
+
 /* qsort() that also takes an empty array at NULL. */
 void sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

@@ -6,14 +6,10 @@
 #include <stdint.h>
 
 #define SORT_BY_ADDRESS(array)                                                                     \
-  sort_nearly_sorted((array).items, (array).count, sizeof *(array).items, compare_addresses)
+  sort_nearly_sorted((array).items, (array).count, sizeof *(array).items, compare_uint64)
 /* The index of the first item at or after `address`. */
 #define FIRST_FROM(array, address)                                                                 \
   first_from((array).items, (array).count, sizeof *(array).items, address)
-
-static inline int compare_addresses(const void *a, const void *b) {
-  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
 
 static inline size_t first_from(const void *items, size_t count, size_t size, uint64_t address) {
   size_t low = 0, high = count;

@@ -228,14 +228,10 @@ static void gather(struct evidence *evidence, const struct signature *a, const s
   }
 }
 
-static int compare_units(const void *a, const void *b) {
-  return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static bool is_kept(const struct evidence *evidence, uint64_t unit) {
   return evidence->kept_units.count > 0 &&
          (unit == UNIT_GENERIC || bsearch(&unit, evidence->kept_units.items,
-                                          evidence->kept_units.count, sizeof unit, compare_units));
+                                          evidence->kept_units.count, sizeof unit, compare_uint64));
 }
 
 /* One build can have a stem twice, and each run may use another. So a new hash counts only if no
@@ -243,7 +239,7 @@ static bool is_kept(const struct evidence *evidence, uint64_t unit) {
 static struct suspects find_renamed(struct evidence *evidence) {
   struct suspects renamed = {0};
   if (evidence->renames.count > 0)
-    sort(evidence->kept_units.items, evidence->kept_units.count, sizeof(uint64_t), compare_units);
+    sort(evidence->kept_units.items, evidence->kept_units.count, sizeof(uint64_t), compare_uint64);
   for (size_t i = 0; i < evidence->renames.count; i++) {
     struct rename rename = evidence->renames.items[i];
     if (!is_kept(evidence, rename.a->name_hashes.unit) &&

@@ -37,10 +37,6 @@ static void *copy_with_room(struct arena *arena, const void *items, size_t count
   return count ? memcpy(copy, items, count * size) : copy;
 }
 
-static int compare_successors(const void *a, const void *b) {
-  return COMPARE(((const struct successor *)a)->target, ((const struct successor *)b)->target);
-}
-
 static int compare_blocks(const void *a, const void *b) {
   return COMPARE(((const struct block *)a)->id, ((const struct block *)b)->id);
 }
@@ -61,7 +57,7 @@ static void add_block(struct arena *arena, struct block *block, const struct blo
   for (uint32_t i = 0; i < more->successor_count; i++) {
     const struct successor *edge = &more->successors[i];
     struct successor *same =
-        bsearch(edge, block->successors, known, sizeof *edge, compare_successors);
+        bsearch(edge, block->successors, known, sizeof *edge, successor_compare);
     if (same) {
       add_to(&same->count, edge->count);
       add_to(&same->mispredictions, edge->mispredictions);
@@ -69,7 +65,7 @@ static void add_block(struct arena *arena, struct block *block, const struct blo
       block->successors[block->successor_count++] = *edge;
     }
   }
-  sort(block->successors, block->successor_count, sizeof(struct successor), compare_successors);
+  sort(block->successors, block->successor_count, sizeof(struct successor), successor_compare);
 }
 
 static void add_function(struct arena *arena, struct function *function,

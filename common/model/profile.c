@@ -57,10 +57,6 @@ static void fold_call(void *first, const void *repeat) {
   a->mispredictions = count_add_capped(a->mispredictions, b.mispredictions);
 }
 
-static inline int compare_successors(const void *a, const void *b) {
-  return COMPARE(((const struct successor *)a)->target, ((const struct successor *)b)->target);
-}
-
 static void fold_successor(void *first, const void *repeat) {
   struct successor *a = first, b = *(const struct successor *)repeat;
   a->count = count_add_capped(a->count, b.count);
@@ -75,7 +71,7 @@ void block_link(struct block *block, const uint32_t *functions) {
                                               call_compare, fold_call);
   block->successor_count =
       (uint32_t)sort_and_fold(block->successors, block->successor_count, sizeof(struct successor),
-                              compare_successors, fold_successor);
+                              successor_compare, fold_successor);
 }
 
 void profile_trim_functions(struct profile *profile, const bool *kept) {

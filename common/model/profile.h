@@ -25,6 +25,11 @@ struct successor {
   const struct attribute *attributes;
 };
 
+/* The order of a block's successors. */
+static inline int successor_compare(const void *a, const void *b) {
+  return COMPARE(((const struct successor *)a)->target, ((const struct successor *)b)->target);
+}
+
 struct call {
   uint32_t offset; /* From the start of the block. An indirect call has several at one offset. */
   uint32_t callee; /* An index into the profile's functions, or NO_FUNCTION. */

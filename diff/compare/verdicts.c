@@ -16,10 +16,6 @@ static const double SAME_WORKLOAD = 0.9, SAME_WORKLOAD_IN_CHANGED_CODE = 0.8;
 /* Fewer functions than this do not tell how long a run was. */
 enum { RUN_WITNESSES = 8 };
 
-static int compare_doubles(const void *a, const void *b) {
-  return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* How much longer the new run was: the median growth of the functions that ran in both. */
 static double typical_growth(const struct review *review) {
   ARRAY(double) ratios = {0};

@@ -57,5 +57,5 @@ void far_jumps_find(struct binary *binary) {
       (binary->machine == EM_X86_64 ? scan_x86 : scan_aarch64)(binary, f, bytes);
   }
   sort(binary->tables->far_jumps.items, binary->tables->far_jumps.count, sizeof(struct far_jump),
-       compare_addresses);
+       compare_uint64);
 }

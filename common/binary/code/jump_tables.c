@@ -141,7 +141,7 @@ static void read_table(struct search *search, struct table *table, uint64_t next
     search->members->has_overrun |= table->end != end;
     read_entries(search, table, true);
   }
-  sort(search->entries.items, search->entries.count, sizeof(uint64_t), compare_addresses);
+  sort(search->entries.items, search->entries.count, sizeof(uint64_t), compare_uint64);
   table->first_target = (uint32_t)code->targets.count;
   for (size_t i = 0; i < search->entries.count; i++) {
     uint64_t entry = search->entries.items[i];
